@@ -1,0 +1,95 @@
+//! Cortado's Java front end: from class files to one IR module that holds the whole program.
+//!
+//! The phases, each a module here:
+//!
+//! 1. `world` loads classes on demand, merges the runtime's patches into the JDK's, and resolves members.
+//! 2. `code` turns bytecode into a register form, and expands lambdas and other dynamic calls in it.
+//! 3. `build_time` runs the class initialisers that nobody could observe, which makes the image heap.
+//! 4. `reach` finds what the program can run, while it propagates constants and sets of classes.
+//! 5. `translate` lays out objects, and writes what was reached as IR functions and data.
+//!
+//! Reachability drives the first three. Translation only reads their results.
+
+mod build_time;
+mod code;
+mod error;
+mod header;
+mod options;
+mod reach;
+mod translate;
+mod world;
+
+use std::collections::BTreeSet;
+
+use cortado_classfile::{ClassPath, Entry};
+use cortado_ir::{DataLayout, Endian, Module};
+
+pub use error::Error;
+pub use options::{Collector, Options, Part, Variables};
+pub use world::declares_main;
+
+/// Where classes come from. They are searched in the order of the fields.
+#[derive(Clone)]
+pub struct Sources {
+    /// The compiled sources of `cortado-runtime`.
+    pub runtime: ClassPath,
+    /// The JDK that the runtime was compiled against.
+    pub jdk: ClassPath,
+    /// That JDK's own folder, for its data files.
+    pub jdk_home: Entry,
+    /// The Java release that it implements, such as 17.
+    pub release: u32,
+    /// The user's classes and jars.
+    pub application: ClassPath,
+}
+
+/// Loads every class of the runtime, and reports those that do not fit the JDK.
+pub fn check_runtime(sources: Sources) -> Result<(), Error> {
+    // Whether members match does not depend on the target.
+    let mut world = world::World::new(sources, DataLayout::bits64(Endian::Little))?;
+    let names = world.class_names(world::Provider::Runtime, |_| true)?;
+    let faults: BTreeSet<_> = names.iter().filter_map(|name| Some(world.class(name).err()?.to_string())).collect();
+    if faults.is_empty() { Ok(()) } else { Err(Error(Vec::from_iter(faults).join("\n"))) }
+}
+
+/// A program, with everything that it can reach.
+pub struct Program {
+    reach: reach::Reachability,
+    /// Whether the variables were to be settable, and are not.
+    has_fixed_variables: bool,
+}
+
+impl Program {
+    /// Finds what the program can reach, and runs initialisers on the way.
+    pub fn analyze(sources: Sources, options: Options) -> Result<Self, Error> {
+        match reach::Reachability::analyze(sources.clone(), options.clone()) {
+            // A branch that only a debugger could take may lead to something that cannot be built.
+            Err(_) if options.variables == Variables::Settable => {
+                let program = Self::analyze(sources, Options { variables: Variables::Readable, ..options })?;
+                Ok(Self { has_fixed_variables: true, ..program })
+            }
+            outcome => outcome.map(|reach| Self { reach, has_fixed_variables: false }),
+        }
+    }
+
+    /// The shortest chain of calls that keeps a class or method, such as `java.lang.String.hashCode`,
+    /// as lines of text. It is `None` if the program has nothing of that name.
+    pub fn why(&self, name: &str) -> Option<String> {
+        self.reach.why(name)
+    }
+
+    /// What the program reaches but cannot link, and so throws for if it gets there. Each is a whole message,
+    /// without a leading "warning: ".
+    pub fn warnings(&self) -> Vec<String> {
+        const FIXED: &str = "setting a variable in a debugger may have no effect, because the program can be built \
+            only by assuming what its variables hold";
+        let mut warnings = self.reach.warnings();
+        warnings.extend((self.has_fixed_variables && self.reach.options().debug_info).then(|| FIXED.to_owned()));
+        warnings
+    }
+
+    /// The program as IR, with its runtime and its image heap. It exports `cortado_main`.
+    pub fn translate(&self) -> Result<Module, Error> {
+        translate::translate(&self.reach).map_err(Error::from)
+    }
+}

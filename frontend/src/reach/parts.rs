@@ -1,0 +1,132 @@
+//! The optional parts of the runtime. Each comes in when the program reaches a method that needs it.
+
+use rustc_hash::FxHashMap;
+
+use super::{Fact, Reachability, Site, Topic};
+use crate::error::{Problem, Result};
+use crate::world::{FieldId, Helper, MethodId};
+use crate::{Collector, Part};
+
+/// A program has the part `named:TEXT` if the application has that string.
+pub(super) const NAMED: &str = "named:";
+
+/// It has the part `service:NAME` if the application has providers of that service.
+const SERVICE: &str = "service:";
+
+/// An index into the names of the parts that have been asked about.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct PartId(usize);
+
+#[derive(Default)]
+pub(super) struct Parts {
+    /// By id, the first line that needed each part.
+    needed_at: Vec<Option<(Site, u32)>>,
+    ids: FxHashMap<Box<str>, PartId>,
+}
+
+impl Parts {
+    fn id(&mut self, name: &str) -> PartId {
+        *self.ids.entry(name.into()).or_insert_with(|| {
+            self.needed_at.push(None);
+            PartId(self.needed_at.len() - 1)
+        })
+    }
+}
+
+impl Reachability {
+    pub(crate) fn has_part(&self, name: &str) -> bool {
+        self.is_given(name) || self.parts.ids.get(name).is_some_and(|id| self.parts.needed_at[id.0].is_some())
+    }
+
+    /// Tells whether the program has a part. If so, what is kept next is put down to the line that needed it.
+    pub(super) fn turn_to_part(&mut self, name: &str) -> bool {
+        let id = self.parts.id(name);
+        if let Some(needed) = self.parts.needed_at[id.0] {
+            (self.site, self.line) = needed;
+        }
+        self.has_part(name)
+    }
+
+    pub(crate) fn has_threads(&self) -> bool {
+        self.has_part(Part::Threads.name())
+    }
+
+    /// Whether stores of references into objects must tell the collector.
+    pub(crate) fn has_barriers(&self) -> bool {
+        self.evaluator.options.collector == Collector::Generational
+    }
+
+    /// Whether code may grow where that makes it faster.
+    pub(crate) fn is_for_speed(&self) -> bool {
+        self.evaluator.options.for_speed
+    }
+
+    /// Whether a field is wider than what the CPU can access in one piece, and must never tear.
+    pub(crate) fn needs_lock(&self, field: FieldId) -> bool {
+        let (field, layout) = (&self.world()[field], self.world().layout);
+        field.access.is_volatile() && field.storage.bytes(layout) > layout.word_bytes()
+    }
+
+    /// Whether the program has a part. Facts only widen, so one that came in late gives `Any`.
+    pub(super) fn watch_part(&mut self, name: &str) -> Fact {
+        let is_new = !self.parts.ids.contains_key(name);
+        let id = self.parts.id(name);
+        if is_new && self.application_has(name) {
+            self.parts.needed_at[id.0] = Some((self.site, self.line));
+        }
+        match self.parts.needed_at[id.0] {
+            _ if self.is_given(name) => Fact::bits(1),
+            Some(_) => Fact::Any,
+            None => self.watch(Topic::Part(id), Fact::bits(0)),
+        }
+    }
+
+    /// Brings in the part that a method needs, if it needs one.
+    pub(super) fn provide_for(&mut self, method: MethodId) -> Result<()> {
+        self.world()[method].marks.needs.clone().map_or(Ok(()), |part| self.need_part(&part))
+    }
+
+    pub(super) fn need_part(&mut self, name: &str) -> Result<()> {
+        if self.evaluator.options.without.iter().any(|part| part.name() == name) {
+            return Err(Problem::new(format!("the program needs `{name}`, which --without leaves out"))
+                .help("build it with that part, or remove the call"));
+        }
+        let id = self.parts.id(name);
+        self.bring_in(id);
+        Ok(())
+    }
+
+    /// Keeps what translation puts around an access to a field.
+    pub(super) fn prepare_ordering(&mut self, field: FieldId) -> Result<()> {
+        if self.needs_lock(field) && self.watch_part(Part::Threads.name()) != Fact::bits(0) {
+            self.call_helper(Helper::LOCK_WIDE, &[])?;
+            self.call_helper(Helper::UNLOCK_WIDE, &[])?;
+        }
+        Ok(())
+    }
+
+    /// Notes a string that the application has.
+    pub(super) fn note_name(&mut self, text: &str) {
+        let id = self.parts.ids.get(&*format!("{NAMED}{text}")).copied();
+        id.inspect(|&id| self.bring_in(id));
+    }
+
+    fn bring_in(&mut self, id: PartId) {
+        if self.parts.needed_at[id.0].is_none() {
+            self.parts.needed_at[id.0] = Some((self.site, self.line));
+            self.notify(Topic::Part(id));
+        }
+    }
+
+    fn application_has(&self, part: &str) -> bool {
+        let providers = |service| self.world().resources(&format!("META-INF/services/{service}"));
+        part.strip_prefix(NAMED).is_some_and(|text| self.is_mentioned(text))
+            || part.strip_prefix(SERVICE).is_some_and(|service| providers(service).is_ok_and(|lists| !lists.is_empty()))
+    }
+
+    fn is_given(&self, name: &str) -> bool {
+        let options = &self.evaluator.options;
+        let names = |parts: &[Part]| parts.iter().any(|part| part.name() == name);
+        names(&options.with) || name == Part::StackTraces.name() && !names(&options.without)
+    }
+}

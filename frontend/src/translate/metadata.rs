@@ -1,0 +1,221 @@
+//! Writes what reflection reads. The runtime's `Metadata` gives the format, and names each position of a record.
+
+use std::collections::BTreeMap;
+
+use cortado_classfile::{Constant, Declaration};
+use cortado_ir::{DataLayout, Symbol};
+use rustc_hash::FxHashMap;
+
+use super::Translator;
+use crate::error::Result;
+use crate::reach::{Listing, Member};
+use crate::world::{ClassId, MethodId, Shape, Subject};
+
+// The flags of a class.
+const ALL_FIELDS: u32 = 1;
+const ALL_METHODS: u32 = 2;
+const ALL_CONSTRUCTORS: u32 = 4;
+const ALLOCATABLE: u32 = 8;
+const UNINITIALIZABLE: u32 = 16;
+const HAS_INITIALIZER: u32 = 32;
+
+/// Texts, runs of bytes and records, each named by its offset. Equal ones are stored once.
+pub(super) struct Metadata {
+    pub(super) bytes: Vec<u8>,
+    /// The addresses of invokers and static fields, which records name by their index plus 1.
+    pub(super) targets: Vec<(Symbol, u32)>,
+    known: FxHashMap<Vec<u8>, u32>,
+    layout: DataLayout,
+}
+
+impl Metadata {
+    pub(super) fn new(layout: DataLayout) -> Self {
+        // The empty record is at 0, so that a missing one needs no test.
+        Self { bytes: vec![0; 4], targets: Vec::new(), known: FxHashMap::default(), layout }
+    }
+
+    fn record(&mut self, items: impl IntoIterator<Item = u32>) -> u32 {
+        let mut items: Vec<u32> = items.into_iter().collect();
+        items.truncate(items.iter().rposition(|&item| item != 0).map_or(0, |last| last + 1));
+        let words: Vec<u8> = items.iter().flat_map(|&item| self.word(item)).collect();
+        self.counted(items.len(), &words)
+    }
+
+    fn blob(&mut self, bytes: &[u8]) -> u32 {
+        self.counted(bytes.len(), bytes)
+    }
+
+    fn text(&mut self, text: &str) -> u32 {
+        self.units(text.encode_utf16())
+    }
+
+    fn texts<T: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = T>) -> u32 {
+        let items: Vec<u32> = texts.into_iter().map(|text| self.text(text.as_ref())).collect();
+        self.record(items)
+    }
+
+    /// Each unit plus 1, as unsigned LEB128, and then 0.
+    fn units(&mut self, units: impl Iterator<Item = u16>) -> u32 {
+        let mut bytes = Vec::new();
+        for mut rest in units.map(|unit| u32::from(unit) + 1) {
+            while rest >= 0x80 {
+                bytes.push(rest as u8 | 0x80);
+                rest >>= 7;
+            }
+            bytes.push(rest as u8);
+        }
+        bytes.push(0);
+        self.add(bytes, 1)
+    }
+
+    fn constant(&mut self, constant: &Constant) -> u32 {
+        let bits = match *constant {
+            Constant::String(ref units) => return self.units(units.iter().copied()),
+            Constant::Int(value) => value as u64,
+            Constant::Long(value) => value as u64,
+            Constant::Float(value) => value.to_bits().into(),
+            Constant::Double(value) => value.to_bits(),
+            _ => 0,
+        };
+        self.record([bits as u32, (bits >> 32) as u32])
+    }
+
+    fn target(&mut self, symbol: Symbol, offset: u32) -> u32 {
+        self.targets.push((symbol, offset));
+        self.targets.len() as u32
+    }
+
+    fn counted(&mut self, count: usize, body: &[u8]) -> u32 {
+        if count == 0 { 0 } else { self.add([&self.word(count as u32), body].concat(), 4) }
+    }
+
+    fn word(&self, value: u32) -> [u8; 4] {
+        let mut bytes = [0; 4];
+        self.layout.write(&mut bytes, value.into());
+        bytes
+    }
+
+    fn add(&mut self, item: Vec<u8>, alignment: usize) -> u32 {
+        if let Some(&known) = self.known.get(&item).filter(|&&known| (known as usize).is_multiple_of(alignment)) {
+            return known;
+        }
+        let offset = self.bytes.len().next_multiple_of(alignment);
+        self.bytes.resize(offset, 0);
+        self.bytes.extend(&item);
+        self.known.insert(item, offset as u32);
+        offset as u32
+    }
+}
+
+impl Translator<'_> {
+    /// Describes every class that the program has as a value, if it reads descriptions at all.
+    pub(super) fn describe_classes(&mut self) -> Result<()> {
+        let field = self.world.named_field(self.world.loaded(crate::world::CLASS), "description")?;
+        if self.reach.is_stored(field) {
+            let nothing = Listing::default();
+            for &class in &self.reach.reflection.mirrors {
+                let listing = self.reach.reflection.listings.get(&class).unwrap_or(&nothing);
+                self.descriptions[class] = self.describe_class(class, listing)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A record of each resource's name and contents, in order of name.
+    pub(super) fn describe_resources(&mut self) -> u32 {
+        let mut entries = Vec::new();
+        for (name, contents) in &self.reach.reflection.resources {
+            for bytes in contents {
+                let items = [self.metadata.text(name), self.metadata.blob(bytes)];
+                entries.push(self.metadata.record(items));
+            }
+        }
+        self.metadata.record(entries)
+    }
+
+    fn describe_class(&mut self, class: ClassId, listing: &Listing) -> Result<u32> {
+        let (reach, declared) = (self.reach, &self.world[class]);
+        let has_all = |subject| listing.complete.contains(&subject) || declared.shape != Shape::Instance;
+        let flags = [
+            (has_all(Subject::Fields), ALL_FIELDS),
+            (has_all(Subject::Methods), ALL_METHODS),
+            (has_all(Subject::Constructors), ALL_CONSTRUCTORS),
+            (listing.allocatable, ALLOCATABLE),
+            (listing.initializer.is_none() && !reach.is_initialized_at_build_time(class), UNINITIALIZABLE),
+            (declared.initializer.is_some() && !listing.members.is_empty(), HAS_INITIALIZER),
+        ];
+        let flags = flags.iter().filter(|(set, _)| *set).fold(0, |all, (_, flag)| all | flag);
+        let initializer = self.invoker_target(listing.initializer.flatten())?;
+        if listing.members.is_empty() {
+            return Ok(self.metadata.record([flags, initializer]));
+        }
+
+        let reflected = self.world.known_reflected(class);
+        let (mut lists, mut constants) = ([const { Vec::new() }; 4], BTreeMap::new());
+        for (&member, listed) in &listing.members {
+            let target = match listed.field {
+                Some(field) if self.world[field].access.is_static() => {
+                    let (symbol, offset) = self.static_field(field);
+                    self.metadata.target(symbol, offset)
+                }
+                Some(field) => self.field_offset(field),
+                None => self.invoker_target(listed.invoker)?,
+            };
+            let targets = [target, self.invoker_target(listed.exact_invoker)?];
+            let declared = member.of(reflected);
+            constants.extend(declared.annotations.constants.iter().filter(|_| listing.annotated));
+            let list = match member {
+                Member::Field(_) => 0,
+                Member::Method(_) => 1,
+                Member::Class => 2,
+                Member::Component(_) => 3,
+            };
+            lists[list].push(self.describe_member(declared, targets, listing.annotated));
+        }
+        let pool: Vec<u32> =
+            constants.iter().flat_map(|(at, it)| [self.metadata.constant(it), u32::from(**at)]).collect();
+        let own = lists[2].first().copied().unwrap_or(0);
+        let [fields, methods, _, components] = lists.map(|list| self.metadata.record(list));
+        let head = [flags, initializer, fields, methods, own, self.metadata.record(pool), components];
+        let relatives = self.describe_relatives(class);
+        Ok(self.metadata.record(head.into_iter().chain(relatives)))
+    }
+
+    fn describe_member(&mut self, declared: &Declaration, [target, exact]: [u32; 2], annotated: bool) -> u32 {
+        let metadata = &mut self.metadata;
+        let mut items = vec![metadata.text(&declared.name), metadata.text(&declared.descriptor)];
+        items.extend([declared.access.0.into(), target, metadata.texts(&declared.exceptions)]);
+        let signature = declared.signature.as_ref().filter(|_| self.reach.has_part("signatures"));
+        items.extend([signature.map_or(0, |signature| metadata.text(signature)), exact]);
+        items.extend(
+            declared.annotations.attributes.iter().map(|bytes| if annotated { metadata.blob(bytes) } else { 0 }),
+        );
+        let mut parameters = Vec::new();
+        for (name, access) in &declared.parameters {
+            let items = [metadata.text(name.as_deref().unwrap_or_default()), access.0.into()];
+            parameters.push(metadata.record(items));
+        }
+        items.push(metadata.record(parameters));
+        metadata.record(items)
+    }
+
+    /// The enclosing method; member classes; permitted subclasses; the nest's members.
+    fn describe_relatives(&mut self, class: ClassId) -> [u32; 4] {
+        let (world, metadata) = (self.world, &mut self.metadata);
+        let Some(file) = &world[class].file else { return [0; 4] };
+        let method = file.enclosing_method.as_ref().and_then(|enclosing| enclosing.method.as_ref());
+        let method = method.filter(|_| self.reach.has_part("enclosing-methods"));
+        let method = metadata.texts(method.into_iter().flat_map(|(name, descriptor)| [name, descriptor]));
+        if !self.reach.has_part("related-classes") {
+            return [method, 0, 0, 0];
+        }
+        let members = file.inner_classes.iter().filter(|inner| inner.outer.as_ref() == Some(&file.name));
+        let members = metadata.texts(members.map(|inner| &inner.name));
+        [method, members, metadata.texts(&world.known_reflected(class).permitted), metadata.texts(&file.nest_members)]
+    }
+
+    fn invoker_target(&mut self, invoker: Option<MethodId>) -> Result<u32> {
+        let symbol = invoker.map(|invoker| self.function(invoker)).transpose()?;
+        Ok(symbol.map_or(0, |symbol| self.metadata.target(symbol, 0)))
+    }
+}

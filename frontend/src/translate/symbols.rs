@@ -1,0 +1,136 @@
+//! The symbols of methods, objects and static fields, each declared when it is first needed.
+
+use cortado_ir::{Attributes, Data, Inlining, Origin, OriginData, Storage, Symbol, Type};
+
+use super::Translator;
+use crate::build_time::ObjectId;
+use crate::code::{Action, Block};
+use crate::error::Result;
+use crate::reach::{Fact, MethodState};
+use crate::world::{Binding, ClassId, FieldId, Helper, MethodId, Source};
+
+/// The name by which the back ends' start-up code knows the runtime's entry.
+const ENTRY_SYMBOL: &str = "cortado_main";
+pub(super) const STATIC_ROOTS: &str = "cortado.static_roots";
+
+impl Translator<'_> {
+    pub(super) fn function(&mut self, method: MethodId) -> Result<Symbol> {
+        if let Some(&symbol) = self.functions.get(&method) {
+            return Ok(symbol);
+        }
+        let (world, declared) = (self.world, &self.world[method]);
+        let is_entry = method == world.helper(Helper::ENTRY);
+        let name = match &declared.marks.binding {
+            Some(Binding::Extern { symbol, .. }) => symbol.to_string(),
+            _ if is_entry => ENTRY_SYMBOL.to_owned(),
+            _ if world[declared.class].overloads(&declared.name).len() == 1 => {
+                self.unused_name(world.method_name(method))
+            }
+            _ => self.unused_name(world.method_name(method) + &declared.descriptor),
+        };
+        let symbol = self.module.declare_function(&name, world.signature(method)?, self.attributes(method));
+        self.module.symbols[symbol].exported = is_entry;
+        self.functions.insert(method, symbol);
+        Ok(symbol)
+    }
+
+    pub(super) fn helper(&mut self, helper: Helper) -> Result<Symbol> {
+        self.function(self.world.helper(helper))
+    }
+
+    pub(super) fn object(&mut self, object: ObjectId) -> Symbol {
+        if let Some(&symbol) = self.objects.get(&object) {
+            return symbol;
+        }
+        let found = &self.reach.heap()[object];
+        let name = match found.mirrored {
+            Some(class) => self.world[class].java_name() + ".class",
+            None => format!("{}#{}", self.world[found.class].java_name(), self.objects.len()),
+        };
+        let symbol = self.module.declare_data(&self.unused_name(name));
+        self.objects.insert(object, symbol);
+        self.unwritten.push(object);
+        symbol
+    }
+
+    pub(super) fn mirror(&mut self, class: ClassId) -> Symbol {
+        self.object(self.reach.heap().existing_mirror(class).expect("reachability has kept the mirror"))
+    }
+
+    /// The datum that holds a static field, and the field's offset in it.
+    pub(super) fn static_field(&mut self, field: FieldId) -> (Symbol, u32) {
+        if let Some(&place) = self.statics.get(&field) {
+            return place;
+        }
+        let declared = &self.world[field];
+        let place = if declared.storage == Storage::Whole(Type::Ref) {
+            self.static_roots.push(field);
+            (
+                self.module.declare_data(STATIC_ROOTS),
+                (self.static_roots.len() as u32 - 1) * self.world.layout.word_bytes(),
+            )
+        } else {
+            let name = format!("{}.{}", self.world[declared.class].java_name(), declared.name);
+            (self.module.declare_data(&self.unused_name(name)), 0)
+        };
+        self.statics.insert(field, place);
+        place
+    }
+
+    /// Read-only bytes, aligned for an `int`. Equal tables are shared.
+    pub(super) fn table(&mut self, bytes: Vec<u8>) -> Symbol {
+        let count = self.tables_by_content.len();
+        *self.tables_by_content.entry(bytes).or_insert_with_key(|bytes| {
+            let symbol = self.module.declare_data(&format!("cortado.table#{count}"));
+            self.module.data.insert(symbol, Data::constant(bytes.clone(), 4));
+            symbol
+        })
+    }
+
+    /// How stack traces and debuggers name a method.
+    pub(super) fn origin(&mut self, method: MethodId) -> Origin {
+        let (declared, class) = (&self.world[method], &self.world[self.world[method].class]);
+        let host = if let Source::Lambda(lambda) = &declared.source { lambda.host } else { None };
+        let host_file = host.and_then(|host| self.world[host].file.as_ref()?.source_file.as_deref());
+        let file = class.source_path(self.world.source_file(method).or(host_file));
+        let mut origin = OriginData::new(class.java_name(), declared.name.clone(), file);
+        origin.artificial = class.is_runtime() || !matches!(declared.source, Source::File(..));
+        let origin = self.module.origins.push(origin);
+        self.origins.push((origin, method));
+        origin
+    }
+
+    fn attributes(&self, method: MethodId) -> Attributes {
+        let marks = &self.world[method].marks;
+        let endless = self.reach.methods.get(&method).filter(|state| state.result == Fact::Unreached);
+        let mut attributes = Attributes::default();
+        attributes.leaf = marks.is_leaf();
+        attributes.no_return = endless.is_some();
+        attributes.cold = marks.cold || endless.is_some_and(|state| self.only_throws(state));
+        attributes.inlining = match marks {
+            _ if marks.cold => Inlining::Never,
+            // Debuggers start at its symbol, and end backtraces there.
+            _ if self.world.main.is_some_and(|(_, main)| main == method) => Inlining::Never,
+            _ if marks.inline => Inlining::Always,
+            _ => Inlining::Auto,
+        };
+        attributes
+    }
+
+    /// Tells a method that exists to throw from one that ends in `System.exit`, or loops for ever.
+    fn only_throws(&self, state: &MethodState) -> bool {
+        let blocks = || state.body.blocks.iter().filter(|&(label, _)| state.blocks[label].is_some());
+        let goes_on = |block: &Block| !block.exit.targets(None).is_empty();
+        let raises = |block: &Block| matches!(block.statements.last(), Some(last) if matches!(last.action, Action::Call(callee) if self.world.is_helper(callee, Helper::RAISE)));
+        blocks().any(|(_, block)| raises(block))
+            && blocks().all(|(_, block)| block.handler.is_none() && (goes_on(block) || raises(block)))
+    }
+
+    /// Java can give a field and a method one name, and class files can do worse.
+    fn unused_name(&self, mut name: String) -> String {
+        while self.module.find(&name).is_some() {
+            name.push('$');
+        }
+        name
+    }
+}

@@ -1,0 +1,116 @@
+//! Replaces calls by the bodies of their callees, where that is worth the size.
+//!
+//! The pipeline works from the bottom of the call graph, in [waves](Survey::waves), and cleans up
+//! each function before its callers weigh it. Calls that inlining brings in wait for the next run
+//! of the pass, so recursion cannot make it go on for ever.
+
+mod splice;
+mod survey;
+
+use std::cmp::Reverse;
+
+pub(super) use survey::Survey;
+
+use super::{Context, Level, size};
+use crate::{Block, ControlFlow, Dominators, Function, Inlining, InstData, Loops, Op, Symbol};
+
+/// The largest callee that is inlined for speed, by the depth of loops around the call.
+const LARGEST_CALLEE: [u32; 3] = [28, 100, 160];
+/// What a constant argument is expected to save.
+const CONSTANT_BONUS: u32 = 8;
+const LARGEST_SOLE_CALLEE: u32 = 600;
+/// Beyond this a caller takes only the callees that do not make it larger.
+const LARGEST_CALLER: u32 = 2500;
+
+/// Gives the changed function, if any call in it was worth inlining.
+pub(super) fn by_benefit(function: &Function, context: &Context, survey: &Survey) -> Option<Function> {
+    inline(function, context, survey, |_| true)
+}
+
+/// The same for the callees that ask for it, such as the allocators that have just become calls.
+pub(super) fn on_request(function: &Function, context: &Context, survey: &Survey) -> Option<Function> {
+    inline(function, context, survey, |inlining| inlining == Inlining::Always)
+}
+
+struct Site {
+    block: Block,
+    index: usize,
+    callee: Symbol,
+    loop_depth: u32,
+}
+
+fn inline(function: &Function, context: &Context, survey: &Survey, admits: fn(Inlining) -> bool) -> Option<Function> {
+    let mut sites = Vec::new();
+    for &block in &function.order {
+        for (index, &inst) in function.blocks[block].insts.iter().enumerate() {
+            if let Op::Call(callee) = function.insts[inst].op
+                && survey.size(callee).is_some()
+                && admits(context.module.symbols[callee].attributes.inlining)
+            {
+                sites.push(Site { block, index, callee, loop_depth: 0 });
+            }
+        }
+    }
+    if sites.is_empty() {
+        return None;
+    }
+    let flow = ControlFlow::new(function);
+    let loops = Loops::new(&flow, &Dominators::new(&flow));
+    sites.iter_mut().for_each(|site| site.loop_depth = loops.depth(site.block));
+    sites.sort_by_key(|site| (Reverse(site.loop_depth), survey.size(site.callee)));
+    let mut judge = Judge { function, context, survey, size: size::of_blocks(function, &function.order) };
+    sites.retain(|site| judge.accepts(site));
+    if sites.is_empty() {
+        return None;
+    }
+    let mut changed = function.clone();
+    // Later calls go first, so that splitting a block moves no call that is still to come.
+    sites.sort_by_key(|site| Reverse((site.block, site.index)));
+    let has_stack_check = super::stack_checks::checks_on_entry(function);
+    for site in sites {
+        splice::splice(&mut changed, site.block, site.index, &context.module.functions[&site.callee], has_stack_check);
+    }
+    Some(changed)
+}
+
+struct Judge<'a> {
+    function: &'a Function,
+    context: &'a Context<'a>,
+    survey: &'a Survey,
+    /// The size of the caller with the callees accepted so far.
+    size: u32,
+}
+
+impl Judge<'_> {
+    fn accepts(&mut self, site: &Site) -> bool {
+        let call = &self.function.insts[self.function.blocks[site.block].insts[site.index]];
+        let growth = self.survey.size(site.callee).unwrap_or(u32::MAX).saturating_sub(size::of_inst(call));
+        let accepted = growth == 0 || self.is_worth(site, call, growth);
+        self.size += if accepted { growth } else { 0 };
+        accepted
+    }
+
+    fn is_worth(&self, site: &Site, call: &InstData, growth: u32) -> bool {
+        let has_room = self.size + growth <= LARGEST_CALLER;
+        let is_sole = self.survey.has_one_use(site.callee) && growth <= LARGEST_SOLE_CALLEE;
+        if self.context.level == Level::Size {
+            return is_sole && has_room;
+        }
+        let attributes = self.context.module.symbols[site.callee].attributes;
+        if self.function.blocks[site.block].cold || attributes.cold {
+            return false;
+        }
+        if attributes.inlining == Inlining::Always {
+            return self.size + growth <= 4 * LARGEST_CALLER;
+        }
+        let is_constant =
+            |&&value: &&_| matches!(self.function.defining_op(value), Some(Op::Constant(_) | Op::Address { .. }));
+        let bonus = CONSTANT_BONUS * call.operands.iter().filter(is_constant).count() as u32;
+        let largest = LARGEST_CALLEE[(site.loop_depth as usize).min(LARGEST_CALLEE.len() - 1)] + bonus;
+        // A small caller should stay small enough to be inlined itself.
+        let may_swell =
+            self.survey.has_one_use(self.context.symbol) || self.size > LARGEST_CALLEE[1] || site.loop_depth > 0;
+        // Under a handler every check would end a block, and none could leave a loop.
+        has_room && (growth <= largest || (is_sole && may_swell && call.unwind.is_none()))
+    }
+}

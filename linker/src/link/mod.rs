@@ -1,0 +1,69 @@
+//! The static link: resolve symbols, find the live sections, lay them out, then copy and relocate them.
+//!
+//! Each phase reads the results of those before it, and changes none of them.
+
+mod build_id;
+mod layout;
+mod liveness;
+mod output;
+mod resolve;
+
+use crate::write::{Image, write_file};
+use crate::{Error, Format, Machine, Object};
+use layout::Layout;
+use resolve::{Inputs, Location};
+
+/// How to link.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The global symbol at which the program starts: `_start` by default.
+    pub entry: String,
+    /// Leave out the symbol table and the debug sections.
+    pub strip: bool,
+    /// The objects' machine, if the linker does not have it built in.
+    pub machine: Option<&'static Machine>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { entry: "_start".to_owned(), strip: false, machine: None }
+    }
+}
+
+/// Links objects into the bytes of a static executable.
+///
+/// Only the sections that the entry point reaches are kept. Those of one kind stay in the order of the input.
+pub fn link(objects: &[Object], options: &Options) -> Result<Vec<u8>, Error> {
+    let no_entry = || Error::NoEntry(options.entry.clone());
+    let mut format = objects.first().ok_or_else(no_entry)?.format;
+    let machine = Machine::find(&format, options.machine)?;
+    for object in objects {
+        object.check()?;
+        if (Format { flags: format.flags, ..object.format }) != format {
+            return Err(Error::bad_object(&object.name, format!("its machine is not that of `{}`", objects[0].name)));
+        }
+        let (own, others) = (object.format.flags, format.flags);
+        format.flags = (machine.merge_flags)(others, own).ok_or_else(|| {
+            let reason = format!("its ABI (e_flags {own:#x}) does not mix with that of the others ({others:#x})");
+            Error::bad_object(&object.name, reason)
+        })?;
+    }
+
+    let inputs = Inputs::resolve(objects)?;
+    let Some(Location::InSection(entry_section, entry_offset)) = inputs.global(&options.entry) else {
+        return Err(no_entry());
+    };
+    let live = liveness::live_sections(&inputs, entry_section, !options.strip)?;
+    let layout = Layout::new(&inputs, &live, &format, machine)?;
+
+    let mut executable = Object::new("the executable", format);
+    executable.sections = output::sections(&inputs, &layout, &format, machine)?;
+    build_id::fill(&mut executable.sections, &format);
+    if !options.strip {
+        executable.symbols = output::symbols(&inputs, &layout);
+    }
+    let entry = layout.address(Location::InSection(entry_section, entry_offset)).ok_or_else(no_entry)?;
+    let loader_record = machine.loader_record.map_or(&[][..], |(_, bytes)| bytes);
+    write_file(&executable, Some(&Image { entry, segments: &layout.segments, loader_record, places: &layout.places }))
+}

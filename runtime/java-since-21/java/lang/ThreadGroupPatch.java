@@ -1,0 +1,26 @@
+package java.lang;
+
+import cortado.annotation.Alias;
+import cortado.annotation.Patch;
+
+@Patch
+final class ThreadGroupPatch {
+    @Alias private ThreadGroupPatch parent;
+    @Alias private String name;
+
+    /** Makes a root of all groups. */
+    @Alias
+    private ThreadGroupPatch() {}
+
+    /** The JDK's other constructors make a weak reference, which every program would then pay for. */
+    static ThreadGroup makeMain() {
+        ThreadGroupPatch main = new ThreadGroupPatch();
+        main.parent = new ThreadGroupPatch();
+        main.name = "main";
+        main.parent.synchronizedAddStrong(main);
+        return (ThreadGroup) (Object) main;
+    }
+
+    @Alias
+    private native void synchronizedAddStrong(ThreadGroupPatch group);
+}

@@ -1,0 +1,64 @@
+package cortado.runtime;
+
+/** What the compiler knows. The native methods exist only while initialisers run at build time. */
+public final class Build {
+    public static final int WORD_BYTES = (int) number("word-bytes");
+    public static final boolean BIG_ENDIAN = number("big-endian") != 0;
+
+    /** The family of the CPU, such as "x86_64" or "powerpc". */
+    public static final String ARCHITECTURE = architecture();
+
+    /** The Java release that the JDK implements, such as 17. */
+    public static final int JAVA_RELEASE = (int) number("java-release");
+
+    static final boolean IS_X86 = ARCHITECTURE.equals("x86_64") || ARCHITECTURE.equals("x86");
+
+    /** Whether speed is worth more code. */
+    static final boolean FOR_SPEED = number("for-speed") != 0;
+
+    /** The most that the heap may grow to, in bytes. */
+    static final long HEAP_LIMIT = number("heap-limit");
+
+    /** The size of each thread's stack in bytes; 0 for the default. */
+    static final long STACK_SIZE = number("stack-size");
+
+    /** If not 0, all objects move after this many allocations. */
+    static final int GC_STRESS = (int) number("gc-stress");
+
+    /** Whether the heap is checked around each collection. */
+    static final boolean GC_VERIFY = number("gc-verify") != 0;
+
+    /** The name of the {@link Collector}. */
+    static final String COLLECTOR = collector();
+
+    private Build() {}
+
+    /** The system properties of the command line: a key, its value, the next key, and so on. */
+    public static native String[] properties();
+
+    /**
+     * The offset of an instance field, for {@link ObjectMemory}.
+     *
+     * <p>Objects are laid out last, so an initialiser can store and pass this number, but one
+     * that computes with it is put off until run time.
+     */
+    public static native long fieldOffset(Class<?> holder, String name);
+
+    /** The class of the primitive type with this keyword. */
+    public static native Class<?> primitiveClass(String keyword);
+
+    /** A new instance of a class of the JDK, from its constructor with no parameters; null if there is none. */
+    public static native Object instantiate(String className);
+
+    /** A resource of the JDK, in an array that must not be changed; null if there is none. */
+    public static native byte[] jdkResource(String name);
+
+    /** The same for a file under the JDK's folder. */
+    public static native byte[] jdkFile(String name);
+
+    private static native long number(String setting);
+
+    private static native String architecture();
+
+    private static native String collector();
+}

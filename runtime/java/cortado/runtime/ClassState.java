@@ -1,0 +1,71 @@
+package cortado.runtime;
+
+/**
+ * How far the initialisation of a class has got, for those that initialise at run time (JLS 12.4.2).
+ *
+ * <p>Before using such a class, compiled code tests {@link #done}. If it is false, it calls a method that
+ * the compiler made, which runs the superclasses' initialisers and the class's own between
+ * {@link #begin} and {@link #finish} or {@link #fail}.
+ */
+final class ClassState {
+    /** Set by the compiler. */
+    private final Class<?> type;
+
+    private volatile boolean done;
+    private boolean failed;
+
+    /** The thread that is running the initialiser, if one is. */
+    private ThreadPatch runner;
+
+    private ClassState(Class<?> type) {
+        this.type = type;
+    }
+
+    /** Whether the caller is to run the initialiser. If not, it has run, or this thread is running it already. */
+    synchronized boolean begin() {
+        if (Parts.threads()) {
+            awaitOtherThread();
+        }
+        if (failed) {
+            throw new NoClassDefFoundError("Could not initialize class " + type.getName());
+        }
+        if (done || runner != null) {
+            return false;
+        }
+        runner = Threads.current();
+        return true;
+    }
+
+    synchronized void finish() {
+        done = true;
+        release();
+    }
+
+    /** Gives what to throw in place of the initialiser's exception. */
+    synchronized Throwable fail(Throwable cause) {
+        failed = true;
+        release();
+        return cause instanceof Error ? cause : new ExceptionInInitializerError(cause);
+    }
+
+    private void release() {
+        runner = null;
+        if (Parts.threads()) {
+            notifyAll();
+        }
+    }
+
+    private void awaitOtherThread() {
+        boolean interrupted = false;
+        while (runner != null && runner != Threads.current()) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Threads.current().interrupted = true;
+        }
+    }
+}

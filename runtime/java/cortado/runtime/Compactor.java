@@ -1,0 +1,79 @@
+package cortado.runtime;
+
+import static cortado.runtime.Build.GC_STRESS;
+import static cortado.runtime.Build.WORD_BYTES;
+import static cortado.runtime.LiveMap.GRANULE_SHIFT;
+
+import cortado.annotation.Inline;
+import cortado.annotation.Uninterruptible;
+
+/**
+ * Collects the whole heap, and packs what is live at its start, in its order.
+ *
+ * <p>Marking fills the {@link LiveMap}, from which every object's new address follows. One more
+ * pass then updates each live object's references and slides it down.
+ */
+@Uninterruptible
+final class Compactor extends Tracer {
+    static final Compactor INSTANCE = new Compactor();
+
+    private static Address destination;
+
+    /** @param keepSoft whether a soft reference keeps its referent */
+    void collect(boolean keepSoft) {
+        Marker.INSTANCE.markAll(keepSoft);
+        LargeObjects.sweep();
+        int oldEnd = granuleAt(Heap.oldEnd);
+        int newStart = granuleAt(Heap.newStart);
+        int newEnd = granuleAt(Heap.newTop);
+        // The two ranges may share an entry of the map, which must be summed once.
+        int live = LiveMap.summarize(0, oldEnd, 0);
+        LiveMap.summarize(newStart > (oldEnd | 31) ? newStart : (oldEnd | 31) + 1, newEnd, live);
+
+        destination = GC_STRESS == 0 ? Heap.start : Heap.otherSpace;
+        visitRoots();
+        visitImage();
+        for (Address object = LargeObjects.first; !object.isZero(); object = LargeObjects.next(object)) {
+            visitRarely(object);
+        }
+        Address end = slide(newStart, newEnd, slide(0, oldEnd, destination));
+        LiveMap.clear(0, oldEnd);
+        LiveMap.clear(newStart, newEnd);
+        if (Barrier.ENABLED) {
+            Barrier.rememberedEnd = Barrier.remembered;
+            for (Address root = Image.objectRoots; !root.loadWord(0).isZero(); root = root.plus(WORD_BYTES)) {
+                Barrier.watch(root.loadWord(0));
+            }
+        }
+        Heap.packed(end);
+    }
+
+    @Inline
+    @Override
+    void visit(Address slot) {
+        Address offset = slot.loadWord(0).minus(Heap.start);
+        if (offset.isBelow(Heap.capacity)) {
+            int before = LiveMap.liveBefore(offset.shiftRight(GRANULE_SHIFT).toInt());
+            slot.storeWord(0, destination.plus(Address.of(before).shiftLeft(GRANULE_SHIFT)));
+        }
+    }
+
+    private Address slide(int granule, int endGranule, Address to) {
+        while ((granule = LiveMap.nextLive(granule, endGranule)) < endGranule) {
+            Address object = Heap.start.plus(Address.of(granule).shiftLeft(GRANULE_SHIFT));
+            Address bytes = ObjectHeader.sizeAt(object);
+            visitObject(object);
+            Barrier.watch(object);
+            if (!to.is(object)) {
+                Memory.moveObject(to, object, bytes);
+            }
+            to = to.plus(bytes);
+            granule += bytes.shiftRight(GRANULE_SHIFT).toInt();
+        }
+        return to;
+    }
+
+    private static int granuleAt(Address address) {
+        return address.minus(Heap.start).shiftRight(GRANULE_SHIFT).toInt();
+    }
+}

@@ -1,0 +1,271 @@
+package cortado.runtime;
+
+import static cortado.runtime.Build.GC_STRESS;
+import static cortado.runtime.Build.WORD_BYTES;
+
+import cortado.annotation.CodeOf;
+import cortado.annotation.NoStackCheck;
+import cortado.annotation.Uninterruptible;
+
+/**
+ * The memory for objects, and the steps of a collection. The {@link Collector} makes the choices.
+ *
+ * <pre>
+ * start        oldEnd    newStart               newTop    newEnd    start + capacity
+ * | old objects |  gap   | new objects, buffers |  free   |  gap    |
+ * </pre>
+ *
+ * All of it is reserved at start-up, and the kernel supplies pages as they are first touched.
+ * {@link LargeObjects} are elsewhere, but count against the capacity.
+ */
+public final class Heap {
+    /** Small enough that the zeroed memory is still in the cache when it is used. */
+    private static final int BUFFER_BYTES = 16 << 10;
+
+    /** The least size of an object that holds a reference. */
+    private static final int LEAST_HOLDER_SHIFT = 4;
+
+    private static final int POISON = 0xdeadbeef;
+
+    // What a thread asks of a collection: a size, and the least effort.
+    private static final int WANTED = 0;
+    private static final int EFFORT = 8;
+
+    private static final SpinLock LOCK = new SpinLock();
+
+    static Address start;
+    static Address capacity;
+    static Address oldEnd;
+    static Address newStart;
+    static Address newTop;
+
+    /** Under stress, where the next collection of the whole heap moves everything to. */
+    static Address otherSpace;
+
+    private static Address newEnd;
+
+    /** The size of the old and large objects at which the whole heap is to be collected. */
+    private static Address threshold;
+
+    private static int allocationsUntilStress = GC_STRESS;
+
+    private Heap() {}
+
+    /** Collects the whole heap now. */
+    @NoStackCheck
+    public static void collect() {
+        collectFor(Address.zero(), Collector.WHOLE);
+    }
+
+    /** The most that the heap can grow to, in bytes. */
+    public static long capacity() {
+        return capacity.toLong();
+    }
+
+    /** The bytes that the heap may fill before the next collection. */
+    @Uninterruptible
+    public static long committed() {
+        return oldBytes().plus(newEnd.minus(newStart)).toLong();
+    }
+
+    /** The bytes that objects take, dead or alive. */
+    @Uninterruptible
+    public static long used() {
+        Address unused = ThreadContext.load(ThreadContext.LIMIT).minus(ThreadContext.load(ThreadContext.CURSOR));
+        return oldBytes().plus(newTop.minus(newStart)).minus(unused).toLong();
+    }
+
+    /** Reserves the heap: a smaller one, if the address space has no room for the limit. */
+    @Uninterruptible
+    static void initialize() {
+        for (capacity = Address.of(Build.HEAP_LIMIT).and(-ObjectHeader.ALIGNMENT); !reserve(); ) {
+            capacity = capacity.shiftRight(1).and(-ObjectHeader.ALIGNMENT);
+            if (capacity.isZero()) {
+                Platform.fatal("cannot reserve memory for the heap\n");
+            }
+        }
+        oldEnd = start;
+        Collector.CHOSEN.arrange(capacity, Address.zero());
+    }
+
+    /** No longer array, with elements of this size, can fit. */
+    @Uninterruptible
+    static int longestArray(int elementShift) {
+        return Memory.least(capacity.shiftRight(elementShift), Address.of(Integer.MAX_VALUE)).toInt();
+    }
+
+    /** Zeroed memory for an object that the thread's buffer has no room for. It must get a header at once. */
+    @NoStackCheck
+    static Address allocate(Address bytes) {
+        Address block = take(bytes);
+        if (block.isZero() && (block = collectFor(bytes, Collector.ROUTINE)).isZero()) {
+            Failures.outOfMemory();
+        }
+        return block;
+    }
+
+    @Uninterruptible
+    static Address oldBytes() {
+        return oldEnd.minus(start).plus(LargeObjects.bytes);
+    }
+
+    @Uninterruptible
+    static boolean isPastThreshold() {
+        return threshold.isBelow(oldBytes());
+    }
+
+    /** Lets the old and large objects grow by this much. */
+    @Uninterruptible
+    static void setThreshold(Address growth) {
+        threshold = oldBytes().plus(growth);
+    }
+
+    /** Makes this the range for new objects. */
+    @Uninterruptible
+    static void open(Address from, Address bytes) {
+        newStart = from;
+        newTop = from;
+        newEnd = from.plus(bytes.and(-ObjectHeader.ALIGNMENT));
+    }
+
+    /** Takes note that every live object is now between the start and {@code end}, or under stress in the other space. */
+    @Uninterruptible
+    static void packed(Address end) {
+        if (GC_STRESS != 0) {
+            Memory.fillWords(start, oldEnd, Address.of(POISON));
+            Address emptied = start;
+            start = otherSpace;
+            otherSpace = emptied;
+        }
+        oldEnd = end;
+    }
+
+    @NoStackCheck
+    private static Address collectFor(Address wanted, int effort) {
+        Address request = Address.onStack(16);
+        request.storeWord(WANTED, wanted);
+        request.storeInt(EFFORT, effort);
+        return Registers.call(collector(), request);
+    }
+
+    @CodeOf("collectAndTake")
+    private static native Address collector();
+
+    @Uninterruptible
+    private static Address collectAndTake(Address registers, Address request) {
+        Address wanted = request.loadWord(WANTED);
+        Safepoints.takeToken(registers);
+        // Another thread may have collected while this one waited for the token.
+        Address block = Parts.threads() && !wanted.isZero() ? take(wanted) : Address.zero();
+        if (block.isZero()) {
+            long began = Parts.gcLog() ? Platform.steadyTime() : 0;
+            long before = Parts.gcLog() ? used() : 0;
+            Safepoints.stopOthers();
+            int effort = request.loadInt(EFFORT);
+            do {
+                effort = collectOnce(effort, wanted);
+            } while (!wanted.isZero() && (block = take(wanted)).isZero() && effort++ < Collector.DESPERATE);
+            Safepoints.resumeOthers();
+            if (Parts.gcLog()) {
+                GcLog.record(effort, before, used(), Platform.steadyTime() - began);
+            }
+        }
+        Safepoints.releaseToken();
+        return block;
+    }
+
+    @Uninterruptible
+    private static int collectOnce(int effort, Address wanted) {
+        for (Address context = Safepoints.contexts; !context.isZero(); context = Safepoints.next(context)) {
+            ThreadContext.set(context, ThreadContext.CURSOR, Address.zero());
+            ThreadContext.set(context, ThreadContext.LIMIT, Address.zero());
+        }
+        if (Build.GC_VERIFY) {
+            HeapVerifier.INSTANCE.verify();
+        }
+        effort = Collector.CHOSEN.collect(effort);
+        if (GC_STRESS != 0) {
+            // A reference that the collector missed then fails at once.
+            Memory.fillWords(newTop.is(oldEnd) ? newTop : newStart, newTop, Address.of(POISON));
+            allocationsUntilStress = GC_STRESS;
+        }
+        Collector.CHOSEN.arrange(capacity.minus(oldBytes()), wanted);
+        if (effort != Collector.ROUTINE) {
+            giveBack();
+        }
+        if (Build.GC_VERIFY) {
+            HeapVerifier.INSTANCE.verify();
+        }
+        return effort;
+    }
+
+    /** Returns the pages that will not be needed before the next collection of the whole heap. */
+    @Uninterruptible
+    private static void giveBack() {
+        Address needed = start.plus(Memory.least(threshold.minus(LargeObjects.bytes), capacity));
+        Platform.discard(needed, newStart);
+        Platform.discard(Memory.most(needed, newEnd), start.plus(capacity));
+        Platform.discard(LiveMap.endFor(needed.minus(start)), Barrier.remembered);
+    }
+
+    /** Zero if it is time to collect. */
+    @Uninterruptible
+    private static Address take(Address bytes) {
+        Address block = Address.zero();
+        Address end = block;
+        LOCK.lock();
+        if (GC_STRESS != 0 && --allocationsUntilStress < 0) {
+            LOCK.unlock();
+            return block;
+        }
+        if (!bytes.isBelow(Address.of(LargeObjects.LEAST_BYTES))) {
+            block = takeLarge(bytes);
+        } else {
+            if (ThreadContext.load(ThreadContext.LIMIT).is(newTop)) {
+                newTop = ThreadContext.load(ThreadContext.CURSOR);
+                ThreadContext.store(ThreadContext.LIMIT, newTop);
+            }
+            if (!newEnd.minus(newTop).isBelow(bytes)) {
+                block = newTop;
+                Address cursor = block.plus(bytes);
+                // Under stress there is no buffer, so that every allocation is counted.
+                end = cursor.plus(Memory.least(newEnd.minus(cursor), Address.of(GC_STRESS == 0 ? BUFFER_BYTES : 0)));
+                newTop = end;
+                ThreadContext.store(ThreadContext.CURSOR, cursor);
+                ThreadContext.store(ThreadContext.LIMIT, end);
+            }
+        }
+        LOCK.unlock();
+        if (!end.isZero()) {
+            Memory.fillWords(block, end, Address.zero());
+        }
+        return block;
+    }
+
+    @Uninterruptible
+    private static Address takeLarge(Address bytes) {
+        Address room = capacity.minus(oldBytes()).minus(newTop.minus(newStart));
+        if (room.isBelow(bytes) || threshold.isBelow(oldBytes().plus(bytes))) {
+            return Address.zero();
+        }
+        newEnd = newTop.plus(Memory.least(newEnd.minus(newTop), room.minus(bytes)));
+        return LargeObjects.allocate(bytes);
+    }
+
+    /** Maps the heap with the collector's tables after it. */
+    @Uninterruptible
+    private static boolean reserve() {
+        Address spaces = GC_STRESS == 0 ? capacity : capacity.shiftLeft(1);
+        Address map = LiveMap.bytesFor(capacity);
+        Address holders = capacity.shiftRight(LEAST_HOLDER_SHIFT).plus(Image.objectRootCount + 1);
+        Address list = holders.shiftLeft(WORD_BYTES == 8 ? 3 : 2);
+        Address all = spaces.plus(map).plus(list).plus(Barrier.ENABLED ? list : Address.zero());
+        start = all.isBelow(spaces) ? Address.zero() : Platform.reserve(all);
+        otherSpace = start.plus(capacity);
+        LiveMap.place(start.plus(spaces));
+        Marker.stack = start.plus(spaces).plus(map);
+        Barrier.remembered = Marker.stack.plus(list);
+        Barrier.rememberedEnd = Barrier.remembered;
+        return !start.isZero();
+    }
+}

@@ -1,0 +1,72 @@
+package cortado.runtime;
+
+import static cortado.runtime.Build.WORD_BYTES;
+import static cortado.runtime.LiveMap.GRANULE_SHIFT;
+
+import cortado.annotation.Inline;
+import cortado.annotation.Uninterruptible;
+
+/** Finds the live objects of the whole heap, and notes them in the {@link LiveMap}. */
+@Uninterruptible
+final class Marker extends Tracer {
+    static final Marker INSTANCE = new Marker();
+
+    /** Marked objects whose references are not yet marked. It has room for all that the heap can hold. */
+    static Address stack;
+
+    private static Address top;
+    private static boolean keepsSoft;
+
+    /** @param keepSoft whether a soft reference keeps its referent */
+    void markAll(boolean keepSoft) {
+        keepsSoft = keepSoft;
+        top = stack;
+        visitRoots();
+        visitImage();
+        while (stack.isBelow(top)) {
+            top = top.minus(WORD_BYTES);
+            visitObject(top.loadWord(0));
+        }
+        if (Parts.references()) {
+            References.clearDead();
+        }
+    }
+
+    /** Whether an object survives, once marking is over. */
+    static boolean isLive(Address object) {
+        Address offset = object.minus(Heap.start);
+        if (offset.isBelow(Heap.capacity)) {
+            return LiveMap.isMarked(offset.shiftRight(GRANULE_SHIFT).toInt());
+        }
+        return !LargeObjects.isLarge(object) || LargeObjects.isMarked(object);
+    }
+
+    @Inline
+    @Override
+    void visit(Address slot) {
+        Address object = slot.loadWord(0);
+        Address offset = object.minus(Heap.start);
+        if (offset.isBelow(Heap.capacity)) {
+            int granule = offset.shiftRight(GRANULE_SHIFT).toInt();
+            if (LiveMap.isMarked(granule)) {
+                return;
+            }
+            LiveMap.mark(granule, ObjectHeader.sizeAt(object).shiftRight(GRANULE_SHIFT).toInt());
+        } else if (!LargeObjects.isLarge(object) || !LargeObjects.mark(object)) {
+            return;
+        }
+        if (ObjectHeader.classAt(object).holdsReferences) {
+            top.storeWord(0, object);
+            top = top.plus(WORD_BYTES);
+        }
+    }
+
+    @Override
+    void visitReferent(Address reference) {
+        if (keepsSoft && References.isSoft(reference)) {
+            visit(References.referentSlot(reference));
+        } else {
+            References.discover(reference);
+        }
+    }
+}

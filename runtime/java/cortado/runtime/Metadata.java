@@ -1,0 +1,136 @@
+package cortado.runtime;
+
+import static cortado.runtime.Build.WORD_BYTES;
+
+import cortado.annotation.Needs;
+
+/**
+ * Reads what the compiler wrote for reflection: items in one run of bytes, each named by its offset.
+ *
+ * <pre>
+ * record   | count: int | that many ints |     those past the count are 0, and so is the empty record
+ * bytes    | count: int | that many bytes |
+ * text     | each UTF-16 unit plus 1, as unsigned LEB128 | 0 |
+ * </pre>
+ *
+ * A <em>target</em> is an index into a table of addresses, or 0 for none.
+ */
+public final class Metadata {
+    // The record of a class.
+    static final int FLAGS = 0;
+
+    /** The target of an invoker that initialises it. */
+    static final int INITIALIZER = 1;
+
+    /** Records of declarations. Constructors are among the methods. */
+    public static final int FIELDS = 2;
+
+    public static final int METHODS = 3;
+
+    /** The declaration of the class itself. */
+    public static final int OWN = 4;
+
+    /** Each constant of its annotations, and then its index in the class file. A number is a record of two halves. */
+    public static final int CONSTANTS = 5;
+
+    public static final int COMPONENTS = 6;
+
+    /** Records of texts: a name and a descriptor, and three lists of classes. */
+    public static final int ENCLOSING_METHOD = 7;
+
+    public static final int MEMBER_CLASSES = 8;
+    public static final int PERMITTED = 9;
+    public static final int NEST = 10;
+
+    // Its flags.
+    public static final int ALL_FIELDS = 1;
+    public static final int ALL_METHODS = 2;
+    public static final int ALL_CONSTRUCTORS = 4;
+    static final int ALLOCATABLE = 8;
+    static final int UNINITIALIZABLE = 16;
+    public static final int HAS_INITIALIZER = 32;
+
+    // The record of a declaration.
+    public static final int NAME = 0;
+    public static final int DESCRIPTOR = 1;
+    public static final int MODIFIERS = 2;
+
+    /** An instance field's offset, or the target of a static field or of an invoker; 0 if it cannot be used. */
+    public static final int TARGET = 3;
+
+    public static final int EXCEPTIONS = 4;
+    public static final int SIGNATURE = 5;
+
+    /** The target of an invoker that ignores overriding. */
+    public static final int EXACT_TARGET = 6;
+
+    /** Bytes, as in the class file. */
+    public static final int ANNOTATIONS = 7;
+
+    public static final int PARAMETER_ANNOTATIONS = 8;
+    public static final int DEFAULT_VALUE = 9;
+    public static final int TYPE_ANNOTATIONS = 10;
+
+    /** A record of each parameter's name and modifiers. */
+    public static final int PARAMETERS = 11;
+
+    private Metadata() {}
+
+    /** A position in the record of a class. */
+    @Needs("reflection")
+    public static int of(Class<?> type, int position) {
+        return item(type.description, position);
+    }
+
+    public static boolean has(Class<?> type, int flag) {
+        return (of(type, FLAGS) & flag) != 0;
+    }
+
+    /** The length of a record, or of bytes. */
+    public static int count(int item) {
+        return Image.metadata.loadInt(item);
+    }
+
+    public static int item(int record, int position) {
+        return position < count(record) ? Image.metadata.loadInt(record + 4 + 4 * position) : 0;
+    }
+
+    /** The text at a position of a record; null if it has none. */
+    public static String text(int record, int position) {
+        int start = item(record, position);
+        if (start == 0) {
+            return null;
+        }
+        StringBuilder text = new StringBuilder();
+        Address cursor = Address.onStack(8);
+        cursor.storeWord(0, Image.metadata.plus(start));
+        for (int unit; (unit = FrameTable.read(cursor)) != 0; ) {
+            text.append((char) (unit - 1));
+        }
+        return text.toString();
+    }
+
+    /** A copy of the bytes at a position of a record; null if it has none. */
+    public static byte[] bytes(int record, int position) {
+        int item = item(record, position);
+        if (item == 0) {
+            return null;
+        }
+        byte[] bytes = new byte[count(item)];
+        Memory.copyIn(contents(item), bytes, 0, bytes.length);
+        return bytes;
+    }
+
+    public static Address contents(int bytes) {
+        return Image.metadata.plus(bytes + 4);
+    }
+
+    public static Address target(int index) {
+        return Image.targets.loadWord(index * WORD_BYTES);
+    }
+
+    /** Calls an invoker. The arguments must be of exactly its types. */
+    public static Object invoke(int target, Object receiver, Object[] arguments) throws Throwable {
+        return target(target).invoke(receiver, arguments);
+    }
+}

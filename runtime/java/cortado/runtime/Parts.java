@@ -1,0 +1,26 @@
+package cortado.runtime;
+
+import cortado.annotation.Has;
+
+/** Which optional parts the program has. Code that asks is dropped with the part that it serves. */
+public final class Parts {
+    private Parts() {}
+
+    /** Whether it can start a thread. */
+    @Has("threads")
+    public static native boolean threads();
+
+    /** Whether it can tell which monitors it holds. With one thread, nothing else makes locking matter. */
+    @Has("lock-owners")
+    static native boolean lockOwners();
+
+    /** Whether it can make a weak, soft or phantom reference. */
+    @Has("references")
+    static native boolean references();
+
+    @Has("stack-traces")
+    static native boolean stackTraces();
+
+    @Has("gc-log")
+    static native boolean gcLog();
+}

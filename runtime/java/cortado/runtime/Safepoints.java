@@ -1,0 +1,158 @@
+package cortado.runtime;
+
+import cortado.annotation.CodeOf;
+import cortado.annotation.Cold;
+import cortado.annotation.NoStackCheck;
+import cortado.annotation.Uninterruptible;
+
+/**
+ * Lets one thread stop all the others.
+ *
+ * <p>A thread is either running or <em>blocked</em>: it has left an anchor for walking its stack, and touches
+ * no object until it has asked whether it may. A stopper raises each running thread's stack limit, which sends that
+ * thread to {@link #poll} from its next stack check or loop. It need not wait for one that is in a system call.
+ *
+ * <p>Only the holder of the <em>token</em> may stop threads or change their list.
+ */
+final class Safepoints {
+    /** A running thread may overwrite the raised limit, so the stopper raises it again this often. */
+    private static final long RETRY_NANOS = 1_000_000;
+
+    private static final Futex TOKEN = new Futex();
+    private static final Futex STOPPING = new Futex();
+
+    /** Set by each thread that blocks during a stop. */
+    private static final Futex ARRIVED = new Futex();
+
+    /** The contexts of all live threads. */
+    static Address contexts;
+
+    private Safepoints() {}
+
+    /** What compiled code calls when it finds its stack limit raised. */
+    @Cold
+    @NoStackCheck
+    static void poll() {
+        ThreadContext.store(ThreadContext.STACK_LIMIT, ThreadContext.load(ThreadContext.TRUE_STACK_LIMIT));
+        Registers.call(pauser(), Address.zero());
+    }
+
+    @NoStackCheck
+    static void takeToken() {
+        Registers.call(tokenTaker(), Address.zero());
+    }
+
+    /** @param registers the block that describes the caller's last interruptible frame */
+    @Uninterruptible
+    static void takeToken(Address registers) {
+        if (Parts.threads() && !TOKEN.claim()) {
+            block(registers);
+            do {
+                Platform.await(TOKEN.address(), 1, Long.MAX_VALUE);
+            } while (!TOKEN.claim());
+        }
+        ThreadContext.store(ThreadContext.ANCHOR, registers);
+        ThreadContext.store(ThreadContext.BLOCKED, Address.zero());
+    }
+
+    @Uninterruptible
+    static void releaseToken() {
+        if (Parts.threads()) {
+            Fences.release();
+            TOKEN.set(0);
+            Platform.wake(TOKEN.address(), 1);
+        }
+    }
+
+    @Uninterruptible
+    static void stopOthers() {
+        if (!Parts.threads()) {
+            return;
+        }
+        STOPPING.set(1);
+        while (true) {
+            ARRIVED.set(0);
+            Fences.full();
+            boolean anyRunning = false;
+            for (Address context = contexts; !context.isZero(); context = next(context)) {
+                if (!context.is(ThreadContext.load(ThreadContext.SELF))
+                        && ThreadContext.get(context, ThreadContext.BLOCKED).isZero()) {
+                    requestPoll(context);
+                    anyRunning = true;
+                }
+            }
+            if (!anyRunning) {
+                Fences.acquire();
+                return;
+            }
+            Platform.await(ARRIVED.address(), 0, RETRY_NANOS);
+        }
+    }
+
+    @Uninterruptible
+    static void resumeOthers() {
+        if (Parts.threads()) {
+            Fences.release();
+            STOPPING.set(0);
+            Platform.wake(STOPPING.address(), Integer.MAX_VALUE);
+        }
+    }
+
+    @Uninterruptible
+    static void requestPoll(Address context) {
+        ThreadContext.set(context, ThreadContext.STACK_LIMIT, Address.of(-1));
+    }
+
+    @Uninterruptible
+    static Address next(Address context) {
+        return Parts.threads() ? ThreadContext.get(context, ThreadContext.NEXT) : Address.zero();
+    }
+
+    @Uninterruptible
+    static void block(Address registers) {
+        ThreadContext.store(ThreadContext.ANCHOR, registers);
+        Fences.release();
+        ThreadContext.store(ThreadContext.BLOCKED, Address.of(1));
+        Fences.full();
+        if (STOPPING.get() != 0) {
+            ARRIVED.set(1);
+            Platform.wake(ARRIVED.address(), 1);
+        }
+    }
+
+    /** Each side writes its own word before it reads the other's, so a stopper and a leaver cannot miss each other. */
+    @Uninterruptible
+    static void unblock() {
+        Address suspended = ThreadContext.slot(ThreadContext.load(ThreadContext.SELF), ThreadContext.SUSPENDED);
+        while (true) {
+            ThreadContext.store(ThreadContext.BLOCKED, Address.zero());
+            Fences.full();
+            if (STOPPING.get() == 0 && suspended.loadInt(0) == 0) {
+                Fences.acquire();
+                return;
+            }
+            block(ThreadContext.load(ThreadContext.ANCHOR));
+            Platform.await(STOPPING.address(), 1, Long.MAX_VALUE);
+            Platform.await(suspended, 1, Long.MAX_VALUE);
+        }
+    }
+
+    @CodeOf("pause")
+    private static native Address pauser();
+
+    @Uninterruptible
+    private static Address pause(Address registers, Address unused) {
+        block(registers);
+        unblock();
+        return unused;
+    }
+
+    @CodeOf("takeTokenFrom")
+    private static native Address tokenTaker();
+
+    @Uninterruptible
+    private static Address takeTokenFrom(Address registers, Address unused) {
+        takeToken(registers);
+        return unused;
+    }
+}

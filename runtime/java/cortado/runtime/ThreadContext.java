@@ -1,0 +1,90 @@
+package cortado.runtime;
+
+import static cortado.runtime.Build.WORD_BYTES;
+
+import cortado.annotation.Inline;
+import cortado.annotation.Uninterruptible;
+
+/**
+ * The words that each thread has to itself. A slot must be a literal constant.
+ *
+ * <p>A context's memory is never freed, only reused, so a late wake-up through one does no harm.
+ */
+@Uninterruptible
+final class ThreadContext {
+    /** The next free byte of the thread's allocation buffer. */
+    static final int CURSOR = 0;
+
+    /** The end of that buffer. */
+    static final int LIMIT = 1;
+
+    /** A stack pointer at or below this is an overflow, or else another thread wants this one to stop. */
+    static final int STACK_LIMIT = 2;
+
+    /** The exception on its way to a handler. No collection can happen before it arrives. */
+    static final int EXCEPTION = 3;
+
+    /** The thread's stack of held monitors: its start, its next free entry, and its end. */
+    static final int LOCKS = 4;
+
+    static final int LOCKS_TOP = 5;
+    static final int LOCKS_END = 6;
+
+    /** What {@link #STACK_LIMIT} is when nobody wants the thread to stop. */
+    static final int TRUE_STACK_LIMIT = 7;
+
+    /** The {@link Thread}, which is a root. */
+    static final int THREAD = 8;
+
+    /** The context's own address, and that of the next one in its list. */
+    static final int SELF = 9;
+
+    static final int NEXT = 10;
+
+    /** Not zero while the thread touches no object. */
+    static final int BLOCKED = 11;
+
+    /** The register block where a blocked thread's stack walk starts; zero if it has no frames yet. */
+    static final int ANCHOR = 12;
+
+    /** The memory that holds the thread's stack, and its size. */
+    static final int STACK = 13;
+
+    static final int STACK_BYTES = 14;
+
+    /** Three words for the kernel to sleep on, each an {@code int} at the start of its slot. */
+    static final int WAKE_UP = 15;
+
+    static final int SUSPENDED = 16;
+
+    /** The kernel's number for the thread. The kernel clears it when the thread has left its stack for good. */
+    static final int TID = 17;
+
+    /** Room for the slots, with words of any size. */
+    static final int BYTES = 18 * 8;
+
+    private ThreadContext() {}
+
+    /** Makes this memory the context of the running thread. */
+    static native void install(Address context);
+
+    static native Address load(int slot);
+
+    static native void store(int slot, Address value);
+
+    /** The address of a slot of any thread. */
+    @Inline
+    static Address slot(Address context, int slot) {
+        return context.plus(slot * WORD_BYTES);
+    }
+
+    @Inline
+    static Address get(Address context, int slot) {
+        return context.loadWord(slot * WORD_BYTES);
+    }
+
+    @Inline
+    static void set(Address context, int slot, Address value) {
+        context.storeWord(slot * WORD_BYTES, value);
+    }
+}

@@ -1,0 +1,167 @@
+package java.lang;
+
+import cortado.annotation.Alias;
+import cortado.annotation.Before;
+import cortado.annotation.Inline;
+import cortado.annotation.Patch;
+import cortado.annotation.Replace;
+import cortado.annotation.Uninterruptible;
+import cortado.runtime.Allocator;
+import cortado.runtime.Monitors;
+import cortado.runtime.Parker;
+import cortado.runtime.Parts;
+import cortado.runtime.Platform;
+import cortado.runtime.StackTraces;
+import cortado.runtime.Threads;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+@Patch
+@SuppressWarnings("exports")
+public final class ThreadPatch {
+    @Alias public volatile boolean interrupted;
+    @Alias private volatile String name;
+    @Alias private ClassLoader contextClassLoader;
+
+    /** Null until the thread is started. */
+    public Parker parker;
+
+    /** The class that last called a caller-sensitive method. */
+    public Class<?> caller;
+
+    private volatile Thread.State state;
+
+    private ThreadPatch() {}
+
+    /** The JDK's constructors copy from a running thread, so the first one is made without them. */
+    public static ThreadPatch makeMain() {
+        ThreadPatch main = (ThreadPatch) Allocator.newInstance(Thread.class);
+        main.name = "main";
+        main.contextClassLoader = ClassLoader.getSystemClassLoader();
+        main.becomeMain();
+        main.parker = new Parker(main);
+        main.setState(Thread.State.RUNNABLE);
+        return main;
+    }
+
+    /** A thread that has ended stays so, though the main one goes on to wait for the others. */
+    @Uninterruptible
+    public void setState(Thread.State next) {
+        if (state != Thread.State.TERMINATED) {
+            setStatus(next == Thread.State.NEW ? 0 : 1);
+            state = next;
+        }
+    }
+
+    /** Tells the system the running thread's name, for debuggers and for {@code top}. */
+    public void publishName() {
+        Platform.nameThread(name);
+    }
+
+    @Alias
+    public native void run();
+
+    @Alias
+    public native void exit();
+
+    @Alias
+    public native void dispatchUncaughtException(Throwable exception);
+
+    @Alias
+    public native boolean isDaemon();
+
+    @Before(21)
+    private boolean isVirtual() {
+        return false;
+    }
+
+    /** Sets the fields that differ between releases. */
+    private native void becomeMain();
+
+    /** The JDK only asks whether the status is 0, which means that the thread has not been started. */
+    @Uninterruptible
+    private native void setStatus(int status);
+
+    @Replace
+    private static void registerNatives() {}
+
+    @Replace
+    @Inline
+    public static Thread currentThread() {
+        return (Thread) (Object) Threads.current();
+    }
+
+    @Replace
+    public static void yield() {
+        if (Parts.threads()) {
+            Platform.yieldProcessor();
+        }
+    }
+
+    @Replace
+    public static void sleep(long millis) throws InterruptedException {
+        Parker.sleep(millis);
+    }
+
+    @Replace
+    public static boolean holdsLock(Object object) {
+        return Monitors.isHeld(Objects.requireNonNull(object));
+    }
+
+    @Replace
+    public boolean isAlive() {
+        return state != null && state != Thread.State.NEW && state != Thread.State.TERMINATED;
+    }
+
+    @Replace
+    public Thread.State getState() {
+        return state();
+    }
+
+    /** A subclass cannot override this, as it can {@link #getState}. */
+    final Thread.State state() {
+        return state == null ? Thread.State.NEW : state;
+    }
+
+    @Replace
+    private void interrupt0() {
+        if (parker != null) {
+            parker.wake();
+        }
+    }
+
+    @Replace
+    private static void clearInterruptEvent() {}
+
+    /** As on the JVM, a priority is not passed on to Linux, which lets only root raise one. */
+    @Replace
+    private void setPriority0(int priority) {}
+
+    @Replace
+    private void setNativeName(String name) {
+        if (this == Threads.current()) {
+            publishName();
+        }
+    }
+
+    @Replace
+    private static Thread[] getThreads() {
+        List<Thread> listed = new ArrayList<>();
+        for (ThreadPatch thread : Threads.all()) {
+            if (thread != null && thread.isAlive() && !thread.isVirtual()) {
+                listed.add((Thread) (Object) thread);
+            }
+        }
+        return listed.toArray(new Thread[listed.size()]);
+    }
+
+    @Replace
+    private static StackTraceElement[][] dumpThreads(Thread[] threads) {
+        StackTraceElement[][] traces = new StackTraceElement[threads.length][];
+        for (int i = 0; i < threads.length; i++) {
+            traces[i] = StackTraces.decode(StackTraces.captureOf((ThreadPatch) (Object) threads[i]), null);
+        }
+        return traces;
+    }
+}

@@ -1,0 +1,76 @@
+package java.lang.reflect;
+
+import cortado.annotation.Reflects;
+import cortado.annotation.Subject;
+import cortado.runtime.Allocator;
+import cortado.runtime.Classes;
+import cortado.runtime.Proxies;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Objects;
+
+/** Hands out the proxy classes that the compiler has made. */
+@SuppressWarnings("serial")
+public class Proxy implements Serializable {
+    private static final long serialVersionUID = -2222568056686623797L;
+
+    protected InvocationHandler h;
+
+    protected Proxy(InvocationHandler handler) {
+        h = Objects.requireNonNull(handler);
+    }
+
+    @Reflects(Subject.PROXIES)
+    public static Class<?> getProxyClass(ClassLoader loader, Class<?>... interfaces) {
+        for (int i = 0; i < interfaces.length; i++) {
+            if (!interfaces[i].isInterface()) {
+                throw new IllegalArgumentException(interfaces[i].getName() + " is not an interface");
+            }
+            if (Arrays.asList(interfaces).indexOf(interfaces[i]) < i) {
+                throw new IllegalArgumentException("repeated interface: " + interfaces[i].getName());
+            }
+        }
+        Class<?> proxy = Proxies.find(interfaces);
+        if (proxy == null && interfaces.length == 1) {
+            throw Classes.leftOut("a proxy for", interfaces[0]);
+        }
+        if (proxy == null) {
+            throw new LinkageError("the program was built without a proxy for " + Arrays.toString(interfaces)
+                    + "; write that list somewhere as an array of class literals");
+        }
+        return proxy;
+    }
+
+    @Reflects(Subject.PROXIES)
+    public static Object newProxyInstance(ClassLoader loader, Class<?>[] interfaces, InvocationHandler handler) {
+        Objects.requireNonNull(handler);
+        Class<?> type = getProxyClass(loader, interfaces);
+        Classes.initialize(type);
+        Proxy proxy = (Proxy) Allocator.newInstance(type);
+        proxy.h = handler;
+        return proxy;
+    }
+
+    public static boolean isProxyClass(Class<?> type) {
+        return type.getSuperclass() == Proxy.class && Proxies.find(type.getInterfaces()) == type;
+    }
+
+    public static InvocationHandler getInvocationHandler(Object proxy) {
+        if (!(Objects.requireNonNull(proxy) instanceof Proxy instance)) {
+            throw new IllegalArgumentException("not a proxy instance");
+        }
+        return instance.h;
+    }
+
+    static Object invokeDefault(Object proxy, Method method, Object[] arguments, Class<?> caller) throws Throwable {
+        getInvocationHandler(proxy);
+        if (!method.isDefault()) {
+            throw new IllegalArgumentException("\"" + method + "\" is not a default method");
+        }
+        try {
+            return Invocations.ofDefault(method).invoke(proxy, arguments);
+        } catch (InvocationTargetException wrapped) {
+            throw wrapped.getCause();
+        }
+    }
+}

@@ -1,0 +1,10 @@
+package java.net;
+
+import cortado.annotation.Patch;
+import cortado.annotation.Replace;
+
+@Patch
+final class Inet4AddressPatch {
+    @Replace
+    private static void init() {}
+}

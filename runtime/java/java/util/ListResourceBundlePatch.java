@@ -1,0 +1,12 @@
+package java.util;
+
+import cortado.annotation.Patch;
+
+@Patch
+public final class ListResourceBundlePatch {
+    private ListResourceBundlePatch() {}
+
+    public static Object[][] contentsOf(ListResourceBundle bundle) {
+        return bundle.getContents();
+    }
+}

@@ -1,0 +1,58 @@
+package jdk.internal.reflect;
+
+import cortado.annotation.Alias;
+import cortado.annotation.Needs;
+import cortado.annotation.Patch;
+import cortado.annotation.Replace;
+import cortado.runtime.Metadata;
+
+/** The constants that a class's annotations refer to. */
+@Patch
+public final class ConstantPoolPatch {
+    private int constants;
+
+    @Alias
+    private ConstantPoolPatch() {}
+
+    @Needs("annotations")
+    public static ConstantPool of(Class<?> type) {
+        ConstantPoolPatch pool = new ConstantPoolPatch();
+        pool.constants = Metadata.of(type, Metadata.CONSTANTS);
+        return (ConstantPool) (Object) pool;
+    }
+
+    @Replace
+    public int getIntAt(int index) {
+        return (int) getLongAt(index);
+    }
+
+    @Replace
+    public long getLongAt(int index) {
+        int halves = Metadata.item(constants, positionOf(index));
+        return Metadata.item(halves, 0) & 0xffffffffL | (long) Metadata.item(halves, 1) << 32;
+    }
+
+    @Replace
+    public float getFloatAt(int index) {
+        return Float.intBitsToFloat(getIntAt(index));
+    }
+
+    @Replace
+    public double getDoubleAt(int index) {
+        return Double.longBitsToDouble(getLongAt(index));
+    }
+
+    @Replace
+    public String getUTF8At(int index) {
+        return Metadata.text(constants, positionOf(index)).intern();
+    }
+
+    private int positionOf(int index) {
+        for (int position = 0; position < Metadata.count(constants); position += 2) {
+            if (Metadata.item(constants, position + 1) == index) {
+                return position;
+            }
+        }
+        throw new IllegalArgumentException("Constant pool index out of bounds");
+    }
+}

@@ -1,0 +1,53 @@
+//! The Java sources of Cortado's runtime and of its overlay on the JDK.
+//!
+//! They are compiled as a patch of the module `java.base`, against the user's own JDK.
+
+/// The name and the text of the Python script that teaches gdb to show a program as Java.
+pub const GDB_SCRIPT: (&str, &str) = ("cortado-java.py", include_str!("../gdb/java.py"));
+
+/// The Java releases whose libraries the overlay is written for.
+pub const RELEASES: [u32; 3] = [17, 21, 25];
+
+/// Each source file's path from the crate's folder, and its text.
+const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+
+/// The sources for one Java release: each file's path from the top of its package, and its text.
+pub fn sources(release: u32) -> Vec<(&'static str, &'static str)> {
+    let chosen = SOURCES.iter().filter_map(|&(path, text)| {
+        let (folder, name) = path.split_once('/')?;
+        serves(folder, release).then_some((name, text))
+    });
+    chosen.collect()
+}
+
+/// A folder is called `java`, with `-since-N` and `-before-N` after that if it is only for some releases.
+fn serves(folder: &str, release: u32) -> bool {
+    let bound = |word| folder.split('-').skip_while(|&other| other != word).nth(1)?.parse().ok();
+    (bound("since").unwrap_or(0)..bound("before").unwrap_or(u32::MAX)).contains(&release)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn a_folder_serves_the_releases_that_it_names() {
+        let served = |folder| RELEASES.into_iter().filter(|&release| serves(folder, release)).collect::<Vec<_>>();
+        assert_eq!(served("java"), [17, 21, 25]);
+        assert_eq!(served("java-since-21"), [21, 25]);
+        assert_eq!(served("java-before-25"), [17, 21]);
+        assert_eq!(served("java-since-21-before-25"), [21]);
+    }
+
+    #[test]
+    fn no_release_has_two_files_of_one_name() {
+        for release in RELEASES {
+            let mut seen = BTreeSet::new();
+            for (name, _) in sources(release) {
+                assert!(seen.insert(name), "Java {release} has `{name}` twice");
+            }
+        }
+    }
+}

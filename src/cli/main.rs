@@ -1,0 +1,74 @@
+//! The `cortado` command. It is the only part that prints. `docs/command-line.md` describes it for users.
+
+mod argument_files;
+mod arguments;
+mod build;
+mod command_line;
+mod configuration;
+mod conform;
+mod console;
+mod debug;
+mod launch;
+mod program;
+mod size;
+mod verify;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use arguments::Command;
+use clap::CommandFactory;
+use cortado::{Error, Fault, targets};
+
+/// A build makes many small objects on several threads, and spends a fifth of its time in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn execute(command: Command) -> Result<(), Error> {
+    match command {
+        Command::Build(arguments) => build::build(&arguments),
+        Command::Run(arguments) => build::run(&arguments).map(|never| match never {}),
+        Command::Debug(arguments) => debug::debug(arguments).map(|never| match never {}),
+        Command::Why(arguments) => program::why(&arguments).and_then(|chain| print(format!("{}\n", chain.trim_end()))),
+        Command::Conform(arguments) => conform::conform(&arguments),
+        Command::Targets => print(list_targets()),
+        Command::Verify(arguments) => verify::verify(&arguments),
+        Command::Size(arguments) => size::size(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "cortado", &mut script);
+            print(script)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = command_line::parse().and_then(execute) else { return ExitCode::SUCCESS };
+    let (status, error) = match error.fault() {
+        Fault::Input => (1, error),
+        Fault::Usage => (2, error),
+        // The status of a panic.
+        Fault::Compiler => (101, error.help("this is a bug in Cortado; -O0 or --disable-pass may avoid it")),
+    };
+    console::error(error);
+    ExitCode::from(status)
+}
+
+fn list_targets() -> String {
+    let host = targets::host_name();
+    let describe = |target: &targets::Entry| {
+        let default = if target.name == host { " (the default)" } else { "" };
+        let (cpus, aliases) = (target.cpus.join(", "), target.aliases.join(", "));
+        format!("{:<16}{}{default}\n  CPUs          {cpus}\n  aliases       {aliases}\n", target.name, target.summary)
+    };
+    targets::TARGETS.iter().map(describe).collect()
+}
+
+/// Writes to standard output. A reader that stops early, as `head` does, is no error.
+fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+    let mut output = io::stdout().lock();
+    match output.write_all(bytes.as_ref()).and_then(|()| output.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::file("write", "-".as_ref(), cause)),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,157 @@
+//! Turns the inputs on the command line into an IR module.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use cortado::ir::Module;
+use cortado::java::{self, Application, ApplicationFiles, Jdk, Variables};
+use cortado::targets::{self, Description, Target};
+use cortado::{Error, Fault, read_text};
+
+use crate::arguments::{Level, Program, Session, Why};
+use crate::console::{self, Progress};
+
+/// A program whose files have been found, though nothing has been compiled.
+pub(crate) struct Opened<'a> {
+    program: &'a Program,
+    target: &'a Description,
+    /// `None` for text IR.
+    java: Option<(Jdk, ApplicationFiles)>,
+}
+
+pub(crate) fn target(program: &Program) -> Result<Box<dyn Target>, Error> {
+    let name = program.target.clone().unwrap_or_else(targets::host_name);
+    let target = targets::find(&name, program.cpu.as_deref())?;
+    Ok(if program.soft_float { target.with_soft_float()? } else { target })
+}
+
+pub(crate) fn why(Why { name, program }: &Why) -> Result<String, Error> {
+    let target = target(program)?;
+    let opened = Opened::new(program, target.description(), None)?;
+    let Some((jdk, files)) = &opened.java else {
+        return Err(Error::new(Fault::Usage, "`why` explains Java programs, and not text IR"));
+    };
+    let progress = Progress::start(!program.session.quiet);
+    let (application, options) = opened.compile_sources(jdk, files, &progress)?;
+    java::why(jdk, &application, options, name)
+}
+
+impl<'a> Opened<'a> {
+    pub(crate) fn new(program: &'a Program, target: &'a Description, output: Option<&Path>) -> Result<Self, Error> {
+        if program.inputs.iter().any(|input| is_text_ir(input)) {
+            return Ok(Self { program, target, java: None });
+        }
+        let flags = &program.java;
+        let address_bits = 8 * target.layout.word_bytes();
+        for (flag, size) in [("--heap", flags.heap), ("--stack", flags.stack)] {
+            if size.is_some_and(|size| size >> (address_bits - 1) != 0) {
+                return Err(Error::new(
+                    Fault::Usage,
+                    format!("{flag} must be less than half of a {address_bits}-bit address space"),
+                ));
+            }
+        }
+        if let Some(part) = flags.with.iter().find(|part| flags.without.contains(part)) {
+            return Err(Error::new(Fault::Usage, format!("`{}` is given to both --with and --without", part.name())));
+        }
+        let jdk = Jdk::find(flags.jdk.as_deref())?;
+        let class_path = class_path(flags.class_path.as_deref(), &program.session)?;
+        let files = ApplicationFiles::open(&jdk, &program.inputs, &class_path, output)?;
+        Ok(Self { program, target, java: Some((jdk, files)) })
+    }
+
+    /// A number that changes with any file that the build reads. `None` if the build is not to be cached.
+    pub(crate) fn fingerprint(&self) -> Option<u64> {
+        let (jdk, files) = self.java.as_ref()?;
+        files.fingerprint(jdk)
+    }
+
+    /// Where a debugger should look for sources. Those that Cortado carries are written to `scratch`.
+    pub(crate) fn source_places(&self, scratch: &Path) -> Result<Vec<PathBuf>, Error> {
+        self.java.as_ref().map_or(Ok(Vec::new()), |(jdk, files)| java::source_places(jdk, files, scratch))
+    }
+
+    /// The module, and warnings about it.
+    pub(crate) fn translate(&self, progress: &Progress) -> Result<(Module, Vec<String>), Error> {
+        let Some((jdk, files)) = &self.java else {
+            return Ok((parse_text_ir(&self.program.inputs, self.target)?, Vec::new()));
+        };
+        let (application, options) = self.compile_sources(jdk, files, progress)?;
+        let translation = java::translate(jdk, &application, options)?;
+        Ok((translation.module, translation.warnings))
+    }
+
+    fn compile_sources(
+        &self,
+        jdk: &Jdk,
+        files: &ApplicationFiles,
+        progress: &Progress,
+    ) -> Result<(Application, java::Options), Error> {
+        let (program, flags) = (self.program, &self.program.java);
+        progress.enter("compiling and verifying the inputs");
+        let application = files.compile(jdk, flags.encoding.as_deref())?;
+        let main_class = application.main_class(flags.main.as_deref())?;
+        progress.enter("finding what the program reaches");
+
+        let mut options = java::Options::new(&main_class, self.target.layout, self.target.architecture);
+        options.assertions = flags.enable_assertions;
+        options.properties.clone_from(&flags.properties);
+        options.heap_limit = flags.heap;
+        options.stack_size = flags.stack;
+        options.collector = flags.gc.unwrap_or_default();
+        options.with.clone_from(&flags.with);
+        options.without.clone_from(&flags.without);
+        options.keep.clone_from(&flags.keep);
+        options.charsets.clone_from(&flags.charsets);
+        options.locales.clone_from(&flags.locales);
+        options.warn_unsupported = flags.warn_unsupported;
+        options.gc_verify = program.inspection.gc_verify;
+        options.gc_stress = program.inspection.gc_stress;
+        options.for_speed = program.level == Level::Speed;
+        options.initialize_application_at_run_time = program.level == Level::None;
+        options.variables = if program.level == Level::None { Variables::Settable } else { Variables::Optimized };
+        options.debug_info = program.debug_info;
+        Ok((application, options))
+    }
+}
+
+impl Session {
+    /// Shows warnings, hides them, or makes them an error.
+    pub(crate) fn report(&self, warnings: &[String], is_wanted: bool) -> Result<(), Error> {
+        if self.deny_warnings && !warnings.is_empty() {
+            return Err(Error::new(Fault::Input, warnings.join("\n\nerror: ")));
+        }
+        if is_wanted && !self.no_warnings {
+            warnings.iter().for_each(console::warning);
+        }
+        Ok(())
+    }
+}
+
+fn is_text_ir(input: &Path) -> bool {
+    input.extension().is_some_and(|extension| extension == "cir")
+}
+
+fn parse_text_ir(files: &[PathBuf], target: &Description) -> Result<Module, Error> {
+    if let Some(other) = files.iter().find(|file| !is_text_ir(file)) {
+        return Err(Error::new(Fault::Usage, format!("`{}` cannot be built together with text IR", other.display())));
+    }
+    let mut module = Module::new(target.layout);
+    for file in files {
+        let text = read_text(file)?;
+        module.add_text(&text).map_err(|cause| Error::new(Fault::Input, format!("{}:{cause}", file.display())))?;
+    }
+    module.check()?;
+    Ok(module)
+}
+
+/// As for `java`, an empty entry is the current folder, and one that does not exist is no error.
+pub(crate) fn class_path(text: Option<&OsStr>, session: &Session) -> Result<Vec<PathBuf>, Error> {
+    let entries = text.into_iter().flat_map(std::env::split_paths);
+    let entries: Vec<_> = entries.map(|entry| if entry.as_os_str().is_empty() { ".".into() } else { entry }).collect();
+    let exists = |entry: &Path| entry.exists() || entry.ends_with("*") && entry.with_file_name(".").exists();
+    let missing = entries.iter().filter(|entry| !exists(entry));
+    let warnings: Vec<_> =
+        missing.map(|entry| format!("`{}` is on the class path, but does not exist", entry.display())).collect();
+    session.report(&warnings, true).map(|()| entries)
+}

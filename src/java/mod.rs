@@ -1,0 +1,101 @@
+//! From Java sources, class files and jars to an IR module.
+//!
+//! [`Jdk::find`] a JDK, [open](ApplicationFiles::open) and [compile](ApplicationFiles::compile) the inputs,
+//! and [`translate`] them with the runtime and that JDK's
+//! library. A JVM is started only to compile sources: the application's, and once per JDK the runtime's.
+
+mod application;
+mod class_path;
+mod exclusions;
+mod fingerprint;
+mod inputs;
+mod javac;
+mod jdk;
+mod runtime;
+mod source_places;
+mod sources;
+mod verification;
+
+use std::collections::BTreeMap;
+
+use cortado_classfile::{ClassPath, Entry};
+pub use cortado_frontend::{Collector, Options, Part, Variables};
+use cortado_frontend::{Program, Sources};
+use cortado_runtime::GDB_SCRIPT;
+
+pub use application::{Application, ApplicationFiles};
+pub use fingerprint::stamp;
+pub use jdk::Jdk;
+pub use source_places::source_places;
+pub use verification::{Verdict, verify};
+
+use crate::ir::Module;
+use crate::{Error, Fault};
+
+/// The front end recurses along chains of class initialisers and of calls made at build time.
+const FRONT_END_STACK: usize = 512 << 20;
+
+/// Class files by their names in internal form.
+type Classes = BTreeMap<String, Vec<u8>>;
+
+/// A program as IR.
+#[non_exhaustive]
+pub struct Translation {
+    /// The code and data.
+    pub module: Module,
+    /// What the program may fail to link when it runs, as whole messages.
+    pub warnings: Vec<String>,
+}
+
+/// The whole program as IR: what it reaches of the application, the JDK and the runtime.
+pub fn translate(jdk: &Jdk, application: &Application, options: Options) -> Result<Translation, Error> {
+    analyze(jdk, application, options, |program| {
+        let mut module = program.translate()?;
+        module.declarations.paths = application.source_paths().clone();
+        module.declarations.script = Some((GDB_SCRIPT.0.into(), GDB_SCRIPT.1.into()));
+        Ok(Translation { module, warnings: program.warnings() })
+    })
+}
+
+/// The shortest chain of calls from `main` that keeps the class or method called `name`, as lines of text.
+pub fn why(jdk: &Jdk, application: &Application, options: Options, name: &str) -> Result<String, Error> {
+    analyze(jdk, application, options, |program| {
+        program.why(name).ok_or_else(|| {
+            Error::new(Fault::Input, format!("the program keeps no class or method called `{name}`"))
+                .help("give a full name, such as `java.util.HashMap` or `java.lang.String.hashCode`")
+        })
+    })
+}
+
+/// Checks that every patch of the runtime fits this JDK. A build checks only those that the program reaches.
+pub fn check_runtime(jdk: &Jdk) -> Result<(), Error> {
+    let sources = class_sources(jdk, Entry::jimage(jdk.module_image())?, ClassPath::from_iter([]))?;
+    Ok(cortado_frontend::check_runtime(sources)?)
+}
+
+fn class_sources(jdk: &Jdk, library: Entry, application: ClassPath) -> Result<Sources, Error> {
+    Ok(Sources {
+        runtime: ClassPath::from_iter([runtime::entry(jdk)?]),
+        jdk: ClassPath::from_iter([library]),
+        jdk_home: Entry::folder(jdk.home()),
+        release: jdk.release(),
+        application,
+    })
+}
+
+fn analyze<T: Send>(
+    jdk: &Jdk,
+    application: &Application,
+    options: Options,
+    finish: impl FnOnce(&Program) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    let library = Entry::jimage(jdk.module_image())?;
+    verification::check_class_files(library.clone(), application)?;
+    let sources = class_sources(jdk, library, application.class_path().clone())?;
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name("front end".to_owned()).stack_size(FRONT_END_STACK);
+        let thread = thread.spawn_scoped(scope, || finish(&Program::analyze(sources, options)?));
+        let thread = thread.map_err(|cause| Error::new(Fault::Input, format!("cannot start a thread: {cause}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,157 @@
+//! Joins the optimiser, the code generator, the DWARF writer and the linker.
+//!
+//! [`build`] does all of it. One step at a time, it is [`ir::optimize`], [`targets::compile`], [`pack`], and then
+//! [`Object::write`] or [`link`]. `docs/toolkit.md` is the guide.
+//!
+//! ```
+//! use cortado::toolkit::{self, Emit, Options};
+//! use cortado::{ir, targets};
+//!
+//! let target = targets::find("powerpc-linux", None)?;
+//! let text = "export func @answer() -> i32 {\nb0:\n    v0 = const.i32 42\n    return v0\n}";
+//! let module = ir::Module::parse(text, target.description().layout)?;
+//! let output = toolkit::build(module, &*target, Emit::Object, &Options::default())?;
+//! assert!(output.bytes.starts_with(b"\x7fELF"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod dwarf;
+mod object;
+
+use std::time::{Duration, Instant};
+
+use crate::ir::{self, Level, Module};
+use crate::linker::{self, Machine, Object};
+use crate::targets::{self, CompiledFunction, Description, Target};
+use crate::{Error, Fault};
+
+/// What to make of a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Emit {
+    /// A static ELF executable. The module must export `cortado_main`, or its own `_start`.
+    Executable,
+    /// A relocatable ELF object.
+    Object,
+    /// A listing of the machine code.
+    Assembly,
+    /// The text form of the IR, after the passes.
+    Ir,
+}
+
+/// How to build.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The optimisation level, and what to dump, check or leave out.
+    pub passes: ir::Options,
+    /// Add DWARF: lines, call frames, and the module's declarations and variables.
+    pub debug_info: bool,
+    /// Leave symbols and DWARF out of an executable.
+    pub strip: bool,
+    /// Do not [check](Module::check) the module first. That saves time, but a broken rule may then give a panic or
+    /// wrong code.
+    pub trust_input: bool,
+    /// The target's relocations, if the linker does not have them built in.
+    pub machine: Option<&'static Machine>,
+}
+
+/// What a build made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output {
+    /// The contents of the file.
+    pub bytes: Vec<u8>,
+    /// The dumps and times of the passes.
+    pub passes: ir::Report,
+    /// The time that each phase took, in their order.
+    pub phases: Vec<(&'static str, Duration)>,
+}
+
+/// Optimises a module and compiles it for a target.
+pub fn build(mut module: Module, target: &dyn Target, emit: Emit, options: &Options) -> Result<Output, Error> {
+    let mut phases = Phases::default();
+    if !options.trust_input {
+        phases.time("check", || module.check())?;
+    }
+    let passes = phases.time("optimisation", || ir::optimize(&mut module, &options.passes))?;
+    let bytes = match emit {
+        Emit::Ir => module.to_string().into_bytes(),
+        _ => machine_code(module, target, emit, options, &mut phases)?,
+    };
+    Ok(Output { bytes, passes, phases: phases.0 })
+}
+
+fn machine_code(
+    mut module: Module,
+    target: &dyn Target,
+    emit: Emit,
+    options: &Options,
+    phases: &mut Phases,
+) -> Result<Vec<u8>, Error> {
+    let mut codegen = targets::Options::default();
+    codegen.keep_lines = options.passes.level == Level::None;
+    codegen.standard_calls = options.passes.level == Level::None;
+    codegen.for_size = options.passes.level == Level::Size;
+    codegen.verify = options.passes.check;
+    codegen.listing = emit == Emit::Assembly;
+    let functions = phases.time("code generation", || targets::compile(target, &mut module, codegen))?;
+    if emit == Emit::Assembly {
+        let listings: Vec<_> = functions.into_iter().filter_map(|function| function.listing).collect();
+        return Ok(listings.join("\n").into_bytes());
+    }
+
+    let mut options = options.clone();
+    options.debug_info &= !(options.strip && emit == Emit::Executable);
+    let object = phases.time("object", || pack(&module, &functions, target.description(), &options))?;
+    phases.time("output", || if emit == Emit::Object { Ok(object.write()?) } else { link(&[object], &options) })
+}
+
+/// Makes an object of a module's data and the functions that [`targets::compile`] gave for it.
+pub fn pack(
+    module: &Module,
+    functions: &[CompiledFunction],
+    target: &Description,
+    options: &Options,
+) -> Result<Object, Error> {
+    object::check_data_size(module)?;
+    let mut builder = object::Builder::new(module, target, functions);
+    if options.debug_info {
+        let sections = cortado_debuginfo::write(&dwarf::describe(module, target, functions))?;
+        builder.add_debug_sections(sections, options.machine)?;
+        dwarf::aliases(module, functions).into_iter().for_each(|(symbol, name)| builder.add_alias(symbol, name));
+    }
+    Ok(builder.finish())
+}
+
+/// Links objects into a static executable. They may come from [`pack`], or from files by [`Object::read`].
+pub fn link(objects: &[Object], options: &Options) -> Result<Vec<u8>, Error> {
+    let mut settings = linker::Options::default();
+    settings.strip = options.strip;
+    settings.machine = options.machine;
+    linker::link(objects, &settings).map_err(|error| match error {
+        linker::Error::NoEntry(_) => Error::new(Fault::Input, "the program has no entry point")
+            .help("export a function called `cortado_main`, or emit an object"),
+        error => error.into(),
+    })
+}
+
+/// The conformance suite for a target, with Cortado's linker. `docs/conformance.md` is its manual.
+#[cfg(feature = "conformance")]
+pub fn suite(target: &dyn Target, options: Options) -> crate::conformance::Suite<'_> {
+    crate::conformance::Suite::new(target, move |module, functions, description| {
+        link(&[pack(module, functions, description, &options)?], &options)
+    })
+}
+
+#[derive(Default)]
+struct Phases(Vec<(&'static str, Duration)>);
+
+impl Phases {
+    fn time<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.0.push((name, start.elapsed()));
+        result
+    }
+}

@@ -1,0 +1,214 @@
+//! The 32-bit ARM back end, little-endian.
+//!
+//! The rules in `select`, `conditions`, `addressing` and `floats` choose from `inst`. What follows
+//! them, from `encode` down to `format`, writes those instructions as A32.
+
+mod addressing;
+mod atomic;
+mod conditions;
+mod cpu;
+mod decode;
+mod encode;
+mod floats;
+mod format;
+mod frame;
+mod inst;
+mod linux;
+mod operand;
+mod registers;
+mod select;
+mod transfer;
+
+use cortado_ir::{DataLayout, Endian, InstData, Storage, Type, Value};
+
+use self::cpu::{Architecture, Cpu};
+use self::encode::Note;
+use self::format::Direction;
+use self::inst::{Inst, Test};
+use self::operand::{Mode, Predicate};
+use crate::codegen::{
+    Abi, Addressing, Arguments, Assembler, Backend, BranchForm, Callee, Constant, Decoded, Job, Label, PhysReg, Reg,
+    RegSet, Selector, Stub,
+};
+use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
+
+pub(crate) struct Arm {
+    description: Description,
+    abi: Abi,
+    cpu: Cpu,
+}
+
+impl Arm {
+    /// With `hard_float`, floats are computed and passed in VFP registers. Without it, VFP is left alone.
+    pub(crate) fn linux(name: &'static str, cpu: &str, hard_float: bool) -> Self {
+        let mut cpu = Cpu::named(cpu);
+        cpu.vfp = cpu.vfp.filter(|_| hard_float);
+        let description = Description {
+            name,
+            cpu: cpu.name,
+            architecture: "arm",
+            layout: DataLayout::bits32(Endian::Little),
+            elf_machine: 40,
+            // Version 5 of the EABI.
+            elf_flags: 0x0500_0000,
+            build_attributes: cpu.build_attributes(),
+            pointer_relocation: format::ABSOLUTE_32,
+            relative_relocation: format::RELATIVE_32,
+            call_frame: CallFrame { stack_pointer: 13, return_address: 14, pushed_by_call: 0, code_unit: 4 },
+            register_block_words: if cpu.vfp.is_some() { 25 } else { 9 },
+            system_calls: SystemCalls { read: 3, write: 4, exit: linux::EXIT_GROUP },
+            emulator: vec!["qemu-arm", "-cpu", cpu.emulated_as],
+        };
+        Self { description, abi: registers::aapcs(cpu.vfp.is_some()), cpu }
+    }
+}
+
+impl Target for Arm {
+    fn description(&self) -> &Description {
+        &self.description
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            float: self.cpu.vfp.is_some(),
+            divide: self.cpu.divides,
+            count_ones: false,
+            trailing_zeros: self.cpu.architecture >= Architecture::V7,
+            ..Capabilities::ALL
+        }
+    }
+
+    fn with_soft_float(&self) -> Result<Box<dyn Target>, Error> {
+        Ok(Box::new(Self::linux(self.description.name, self.cpu.name, false)))
+    }
+
+    fn mnemonics(&self) -> Vec<String> {
+        self.cpu.mnemonics()
+    }
+
+    fn compile(&self, job: &Job) -> Result<CompiledFunction, Error> {
+        job.run(self)
+    }
+}
+
+impl Backend for Arm {
+    type Inst = Inst;
+    type Test = Test;
+    type Condition = Predicate;
+    type Note = Note;
+
+    const SCALED_INDEX: bool = false;
+
+    fn abi(&self) -> &Abi {
+        &self.abi
+    }
+
+    fn addressing(&self, storage: Storage) -> Addressing {
+        let mode = Mode::of(storage);
+        Addressing { index: mode != Mode::Float, shifted_index: mode == Mode::Word, update: mode != Mode::Float }
+    }
+
+    fn arguments(&self, types: &[Type]) -> Arguments {
+        registers::arguments(&self.abi, self.description.layout, types)
+    }
+
+    fn registers_to_save(&self, used: RegSet) -> RegSet {
+        frame::registers_to_save(used)
+    }
+
+    fn dwarf_number(&self, register: PhysReg) -> u16 {
+        registers::dwarf_number(register)
+    }
+
+    fn select(selector: &mut Selector<Self>, inst: &InstData) {
+        selector.rules(inst);
+    }
+
+    fn select_test(selector: &mut Selector<Self>, condition: Value) -> Test {
+        selector.test(condition)
+    }
+
+    fn select_jump_table(selector: &mut Selector<Self>, index: Value, table: u32) {
+        selector.jump_table(index, table);
+    }
+
+    fn select_join_singles(selector: &mut Selector<Self>, both: Reg, [lower, upper]: [Reg; 2]) {
+        selector.emit(Inst::JoinSingles { dst: both, lower, upper });
+    }
+
+    fn select_upper_single(selector: &mut Selector<Self>, upper: Reg, both: Reg) {
+        selector.emit(Inst::UpperSingle { dst: upper, src: both });
+    }
+
+    fn encode(assembler: &mut Assembler<Self>, inst: &Inst) {
+        assembler.inst(*inst);
+    }
+
+    fn encode_branch(assembler: &mut Assembler<Self>, test: &Test, outcome: bool, label: Label) {
+        assembler.compare(test);
+        assembler.branch(if outcome { test.holds } else { !test.holds }, label);
+    }
+
+    fn encode_constant(assembler: &mut Assembler<Self>, to: PhysReg, constant: Constant) {
+        assembler.constant(to, constant);
+    }
+
+    fn encode_move(assembler: &mut Assembler<Self>, to: PhysReg, from: PhysReg) {
+        assembler.copy(to, from);
+    }
+
+    fn encode_stack_load(assembler: &mut Assembler<Self>, ty: Type, to: PhysReg, offset: u32) {
+        assembler.stack_value(Direction::Load, ty, to, offset);
+    }
+
+    fn encode_stack_store(assembler: &mut Assembler<Self>, ty: Type, from: PhysReg, offset: u32) {
+        assembler.stack_value(Direction::Store, ty, from, offset);
+    }
+
+    fn encode_call(assembler: &mut Assembler<Self>, callee: Callee) {
+        match callee {
+            Callee::Direct(symbol) => assembler.call_symbol(symbol),
+            Callee::Indirect(address) => assembler.word(format::branch_through(address, true)),
+        }
+    }
+
+    fn encode_prologue(assembler: &mut Assembler<Self>) {
+        assembler.prologue();
+    }
+
+    fn encode_epilogue(assembler: &mut Assembler<Self>) {
+        assembler.epilogue();
+    }
+
+    fn encode_return(assembler: &mut Assembler<Self>) {
+        assembler.return_to_caller();
+    }
+
+    fn encode_stub(assembler: &mut Assembler<Self>, stub: Stub) {
+        assembler.stub(stub);
+    }
+
+    fn branch_forms(&self, _condition: Option<Predicate>) -> &'static [BranchForm] {
+        const FAR: i32 = 1 << 25;
+        &const { [BranchForm { size: 4, reach: format::PC_AHEAD - FAR..=format::PC_AHEAD + FAR - 4 }] }
+    }
+
+    fn write_branch(&self, code: &mut Vec<u8>, condition: Option<Predicate>, _size: u32, distance: i32) {
+        let word = format::branch(distance);
+        code.extend(condition.map_or(word, |predicate| format::when(predicate, word)).to_le_bytes());
+    }
+
+    fn write_padding(&self, code: &mut Vec<u8>, size: u32) {
+        code.extend(format::NOP.to_le_bytes().repeat(size as usize / 4));
+    }
+
+    /// Its name when it has no predicate.
+    fn mnemonic(&self, bytes: &[u8], _: &str) -> String {
+        let word = format::always(self.description.layout.read(bytes) as u32);
+        decode::decode(word, 0).text.split(' ').next().unwrap_or_default().into()
+    }
+
+    fn decode(&self, code: &[u8], offset: u32) -> Decoded {
+        decode::decode(self.description.layout.read(&code[offset as usize..][..4]) as u32, offset)
+    }
+}

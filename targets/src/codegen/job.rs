@@ -1,0 +1,120 @@
+//! Takes one function through the code generator.
+
+use cortado_ir::{Function, Module, Symbol};
+use cranelift_entity::EntitySet;
+
+use super::layout::Graph;
+use super::variables::{self, Timeline, Tracker};
+use super::{
+    Assembler, Backend, BulkStub, FrameLayout, Stub, emit, indexing, listing, loop_addresses, select, switch,
+    traced_slots,
+};
+use crate::{CallSite, CompiledFunction, Error, Options};
+
+/// One function to compile. A [`Target`](crate::Target) [runs](Self::run) it with its back end.
+pub struct Job<'a> {
+    pub(crate) module: &'a Module,
+    /// The functions that take [`Backend::private_arguments`].
+    pub(crate) private: &'a EntitySet<Symbol>,
+    /// The support routine that the back end has an instruction for.
+    pub(crate) wide_divide: Option<Symbol>,
+    pub(crate) symbol: Symbol,
+    pub(crate) work: Work<'a>,
+    pub(crate) options: Options,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Work<'a> {
+    Function(&'a Function),
+    WithRegisters,
+    /// A stub that has no frame.
+    Stub(Stub),
+    Bulk(BulkStub),
+}
+
+impl Job<'_> {
+    /// Compiles the function.
+    pub fn run<B: Backend>(&self, backend: &B) -> Result<CompiledFunction, Error> {
+        let compiled = match self.work {
+            Work::Function(function) => self.function(backend, function.clone()),
+            Work::WithRegisters => self.with_registers(backend),
+            Work::Stub(stub) => self.stub(backend, stub),
+            Work::Bulk(stub) => self.bulk_stub(backend, stub),
+        };
+        let name = &self.module.symbols[self.symbol].name;
+        let mut compiled = compiled.map_err(|reason| Error::Function { function: name.to_string(), reason })?;
+        compiled.listing = self.options.listing.then(|| listing::listing(backend, self.module, &compiled));
+        if self.options.instructions {
+            compiled.instructions = listing::decode(backend, &compiled);
+        }
+        Ok(compiled)
+    }
+
+    fn function<B: Backend>(&self, backend: &B, mut function: Function) -> Result<CompiledFunction, String> {
+        let abi = backend.abi();
+        backend.prepare(&mut function);
+        traced_slots::clear_on_entry(&mut function, self.module.layout.word());
+        let tables = switch::lower(&mut function, self.options.for_size);
+        let graph = Graph::arrange(&mut function, &self.module.symbols, self.options.for_size);
+        if !B::SCALED_INDEX {
+            if !self.options.for_size && !self.options.keep_lines {
+                loop_addresses::reduce(backend, &mut function, &graph);
+            }
+            indexing::share_addresses(&mut function, &graph, self.module.layout);
+        }
+        let mut machine = select::select(backend, self, &function, &graph, &tables)?;
+        let tracker = Tracker::new(self, &function, &mut machine);
+        let allocation = cortado_regalloc::allocate(&machine, &abi.machine).map_err(|error| error.to_string())?;
+        if self.options.verify {
+            cortado_regalloc::check(&machine, &abi.machine, &allocation).map_err(|error| error.to_string())?;
+        }
+        machine.assign_operands(&allocation, abi.stack_pointer);
+        let frame = FrameLayout::new(backend, &machine, &allocation)?;
+        let mut assembler = Assembler::new(backend, &frame);
+        assembler.timeline = tracker.as_ref().map(|_| Timeline::default());
+        emit::emit(&mut assembler, &machine, &allocation, self.options);
+        B::reorder(&mut assembler, self.options);
+        let (mut compiled, timeline) = assembler.finish(self.symbol)?;
+        if let Some((tracker, timeline)) = tracker.zip(timeline) {
+            tracker.describe((backend, &frame), (machine, &allocation), &timeline, &mut compiled);
+        }
+        Ok(compiled)
+    }
+
+    fn with_registers<B: Backend>(&self, backend: &B) -> Result<CompiledFunction, String> {
+        let (frame, block) = FrameLayout::with_register_block(backend);
+        let mut assembler = Assembler::new(backend, &frame);
+        assembler.enter_frame();
+        B::encode_stub(&mut assembler, Stub::WithRegisters { block });
+        assembler.record_call(CallSite::default(), None);
+        assembler.leave_frame();
+        B::encode_return(&mut assembler);
+        self.finish(assembler)
+    }
+
+    fn stub<B: Backend>(&self, backend: &B, stub: Stub) -> Result<CompiledFunction, String> {
+        let frame = FrameLayout::empty(backend);
+        let mut assembler = Assembler::new(backend, &frame);
+        // The others have no caller to go back to.
+        if !matches!(stub, Stub::SystemCall | Stub::Clone) {
+            assembler.forget_caller();
+        }
+        B::encode_stub(&mut assembler, stub);
+        let resumed_block = (stub == Stub::Resume).then(|| variables::sole_argument(backend));
+        Ok(CompiledFunction { resumed_block, ..self.finish(assembler)? })
+    }
+
+    fn bulk_stub<B: Backend>(&self, backend: &B, stub: BulkStub) -> Result<CompiledFunction, String> {
+        let frame = FrameLayout::empty(backend);
+        let mut assembler = Assembler::new(backend, &frame);
+        if !B::encode_bulk_stub(&mut assembler, stub) {
+            return Err(format!("{} has no instruction for it", backend.description().name));
+        }
+        self.finish(assembler)
+    }
+
+    fn finish<B: Backend>(&self, mut assembler: Assembler<B>) -> Result<CompiledFunction, String> {
+        B::reorder(&mut assembler, self.options);
+        Ok(assembler.finish(self.symbol)?.0)
+    }
+}

@@ -1,0 +1,30 @@
+//! Turns Cortado's IR into machine code.
+//!
+//! [`find`] a [`Target`], then [`compile`] a module for it. Each [`CompiledFunction`] is plain data:
+//! bytes, relocations, lines and frame facts.
+//!
+//! A new target is written against [`codegen`], in this crate or in any other.
+
+mod arm;
+mod catalog;
+pub mod codegen;
+mod compile;
+mod error;
+mod frame_table;
+mod legalize;
+mod mips;
+mod output;
+mod powerpc;
+mod target;
+mod x86;
+
+pub use catalog::{Entry, TARGETS, find, host_name};
+pub use compile::{Options, compile};
+pub use error::Error;
+pub use frame_table::frame_table;
+pub use legalize::Capabilities;
+pub use output::{
+    CallFrame, CallSite, CompiledFunction, Frame, FrameRule, Line, MachineInstruction, Referent, Relocation, SavedWord,
+    Section,
+};
+pub use target::{Description, SystemCalls, Target};

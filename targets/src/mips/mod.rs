@@ -1,0 +1,254 @@
+//! The MIPS32 back end, with the o32 ABI in either byte order.
+
+mod arguments;
+mod bits;
+mod compare;
+mod decode;
+mod encode;
+mod floats;
+mod frame;
+mod inst;
+mod linux;
+mod opcodes;
+mod registers;
+mod select;
+
+use cortado_ir::{DataLayout, Endian, Function, InstData, Type, Value};
+
+use self::inst::{Inst, Operation};
+use self::opcodes::{Feature, Opcode};
+use self::registers::{RA, SP, is_float};
+use crate::codegen::{
+    Abi, Arguments, Assembler, Backend, BranchForm, Callee, Constant, Decoded, Job, Label, PhysReg, Selector, Stub,
+};
+use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, Options, SystemCalls, Target};
+
+/// A CPU model. One that has an FPU has release 2.
+#[derive(Clone, Copy)]
+struct Cpu {
+    name: &'static str,
+    qemu_name: &'static str,
+    has_release_2: bool,
+    has_fpu: bool,
+}
+
+const CPUS: [Cpu; 2] = [
+    Cpu { name: "24kf", qemu_name: "24Kf", has_release_2: true, has_fpu: true },
+    Cpu { name: "4kc", qemu_name: "4Kc", has_release_2: false, has_fpu: false },
+];
+
+pub(crate) const CPU_NAMES: &[&str] = &[CPUS[0].name, CPUS[1].name];
+
+/// `e_flags`: o32, with no reordering, and able to call position-independent code without being so.
+/// GNU ld then adds the stubs that set `t9` for a `jal` into such code.
+const ELF_O32: u32 = 0x1005;
+const ELF_RELEASE_1: u32 = 0x5000_0000;
+const ELF_RELEASE_2: u32 = 0x7000_0000;
+
+pub(crate) struct Mips {
+    description: Description,
+    abi: Abi,
+    cpu: Cpu,
+}
+
+impl Mips {
+    pub(crate) fn linux(endian: Endian, cpu: &str) -> Self {
+        let cpu = CPUS.iter().find(|known| known.name == cpu).expect("the catalogue lists these models");
+        Self::new(endian, *cpu)
+    }
+
+    fn new(endian: Endian, cpu: Cpu) -> Self {
+        let Cpu { has_release_2, has_fpu, .. } = cpu;
+        let (name, qemu) =
+            if endian == Endian::Big { ("mips-linux", "qemu-mips") } else { ("mipsel-linux", "qemu-mipsel") };
+        let description = Description {
+            name,
+            cpu: cpu.name,
+            architecture: "mips",
+            layout: DataLayout::bits32(endian),
+            elf_machine: 8,
+            elf_flags: ELF_O32 | if has_release_2 { ELF_RELEASE_2 } else { ELF_RELEASE_1 },
+            build_attributes: Vec::new(),
+            pointer_relocation: encode::ADDRESS_32,
+            relative_relocation: encode::RELATIVE_32,
+            call_frame: CallFrame { stack_pointer: 29, return_address: 31, pushed_by_call: 0, code_unit: 4 },
+            register_block_words: if has_fpu { 22 } else { 10 },
+            system_calls: SystemCalls { read: 4003, write: 4004, exit: 4246 },
+            emulator: vec![qemu, "-cpu", cpu.qemu_name],
+        };
+        Self { description, abi: registers::o32(has_fpu), cpu }
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        match feature {
+            Feature::Release1 => true,
+            Feature::Release2 => self.cpu.has_release_2,
+            Feature::Fpu => self.cpu.has_fpu,
+        }
+    }
+}
+
+impl Target for Mips {
+    fn description(&self) -> &Description {
+        &self.description
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            float: self.cpu.has_fpu,
+            count_ones: false,
+            trailing_zeros: false,
+            swap_bytes: self.cpu.has_release_2,
+            rotate: self.cpu.has_release_2,
+            ..Capabilities::ALL
+        }
+    }
+
+    fn with_soft_float(&self) -> Result<Box<dyn Target>, Error> {
+        Ok(Box::new(Self::new(self.description.layout.endian(), Cpu { has_fpu: false, ..self.cpu })))
+    }
+
+    fn mnemonics(&self) -> Vec<String> {
+        let all = opcodes::ROWS.iter().filter(|row| self.has(row.feature)).flat_map(decode::mnemonics);
+        // A copy takes the whole register.
+        all.filter(|name| name != "mov.s").collect()
+    }
+
+    fn compile(&self, job: &Job) -> Result<CompiledFunction, Error> {
+        job.run(self)
+    }
+}
+
+impl Backend for Mips {
+    type Inst = Inst;
+    /// One whose last operation is a branch.
+    type Test = Inst;
+    /// A branch that has no distance yet.
+    type Condition = Operation;
+    /// What HI and LO, or the FPU's flag, still hold the result of.
+    type Note = Operation;
+
+    const SCALED_INDEX: bool = false;
+    const DELAY_SLOT: &'static [u8] = &encode::NOP.to_be_bytes();
+    const CALL_REGISTER: Option<PhysReg> = Some(registers::gpr(25));
+
+    fn abi(&self) -> &Abi {
+        &self.abi
+    }
+
+    fn prepare(&self, function: &mut Function) {
+        self.pass_floats_as_integers(function);
+    }
+
+    fn arguments(&self, types: &[Type]) -> Arguments {
+        self.place_arguments(types)
+    }
+
+    fn dwarf_number(&self, register: PhysReg) -> u16 {
+        let starts_with_odd = is_float(register) && self.description.layout.endian() == Endian::Big;
+        u16::from(register.number()) + u16::from(starts_with_odd)
+    }
+
+    fn dwarf_number_of_second_word(&self, register: PhysReg) -> Option<u16> {
+        is_float(register).then(|| self.dwarf_number(register) ^ 1)
+    }
+
+    fn select(selector: &mut Selector<Self>, inst: &InstData) {
+        selector.rules(inst);
+    }
+
+    fn select_test(selector: &mut Selector<Self>, condition: Value) -> Inst {
+        selector.test(condition)
+    }
+
+    fn select_jump_table(selector: &mut Selector<Self>, index: Value, table: u32) {
+        selector.jump_table(index, table);
+    }
+
+    fn encode(assembler: &mut Assembler<Self>, inst: &Inst) {
+        assembler.inst(*inst);
+    }
+
+    fn encode_branch(assembler: &mut Assembler<Self>, test: &Inst, outcome: bool, label: Label) {
+        assembler.branch_on(*test, outcome, label);
+    }
+
+    fn encode_constant(assembler: &mut Assembler<Self>, to: PhysReg, constant: Constant) {
+        assembler.constant(to.into(), constant);
+    }
+
+    fn encode_move(assembler: &mut Assembler<Self>, to: PhysReg, from: PhysReg) {
+        assembler.copy(to.into(), from.into());
+    }
+
+    fn encode_stack_load(assembler: &mut Assembler<Self>, ty: Type, to: PhysReg, offset: u32) {
+        assembler.load(ty, to.into(), SP, offset);
+    }
+
+    fn encode_stack_store(assembler: &mut Assembler<Self>, ty: Type, from: PhysReg, offset: u32) {
+        assembler.store(ty, from.into(), SP, offset);
+    }
+
+    fn encode_call(assembler: &mut Assembler<Self>, callee: Callee) {
+        assembler.call(callee);
+    }
+
+    fn encode_prologue(assembler: &mut Assembler<Self>) {
+        assembler.prologue();
+    }
+
+    fn encode_epilogue(assembler: &mut Assembler<Self>) {
+        assembler.epilogue();
+    }
+
+    fn encode_return(assembler: &mut Assembler<Self>) {
+        assembler.operation(Opcode::Jr.on([RA]));
+    }
+
+    fn encode_stub(assembler: &mut Assembler<Self>, stub: Stub) {
+        assembler.stub(stub);
+    }
+
+    fn reorder(assembler: &mut Assembler<Self>, options: Options) {
+        let this = assembler.backend();
+        let tested = |branch| this.effects(this.word(branch)).reads;
+        assembler.fill_delay_slots(|word| this.effects(word), tested, options.keep_lines);
+    }
+
+    fn branch_forms(&self, condition: Option<Operation>) -> &'static [BranchForm] {
+        const NEAR: BranchForm = BranchForm { size: 4, reach: 4 - (1 << 17)..=1 << 17 };
+        const REGION: i32 = 1 << 28;
+        match condition {
+            None => &const { [NEAR, BranchForm { size: 8, reach: -REGION..=REGION }] },
+            Some(_) => &const { [NEAR, BranchForm { size: 12, reach: -REGION..=REGION }] },
+        }
+    }
+
+    /// A long form ends in `j`. What is in its delay slot is also where the opposite branch goes.
+    fn write_branch(&self, code: &mut Vec<u8>, condition: Option<Operation>, size: u32, distance: i32) {
+        let branch = condition.unwrap_or(Opcode::Beq.on([]));
+        let over = |branch: Operation, bytes: i32| self.word(Operation { number: bytes / 4 - 1, ..branch });
+        let words: &[u32] = match size {
+            4 => &[over(branch, distance)],
+            8 => &[encode::NOP, self.word(Opcode::J.on([]))],
+            _ => &[over(branch.inverted_if(true), 12), encode::NOP, self.word(Opcode::J.on([]))],
+        };
+        code.extend(words.iter().flat_map(|&word| self.bytes(word)));
+    }
+
+    fn branch_relocation(&self, size: u32) -> Option<(u32, u32)> {
+        (size > 4).then_some((size - 4, encode::REGION_26))
+    }
+
+    fn write_padding(&self, code: &mut Vec<u8>, size: u32) {
+        code.extend(self.bytes(encode::NOP).repeat(size as usize / 4));
+    }
+
+    fn mnemonic(&self, bytes: &[u8], _: &str) -> String {
+        decode::mnemonic(self.description.layout.read(bytes) as u32)
+    }
+
+    fn decode(&self, code: &[u8], offset: u32) -> Decoded {
+        decode::decode(self.description.layout.read(&code[offset as usize..][..4]) as u32, offset)
+    }
+}

@@ -1,0 +1,11 @@
+//! Tests of every built-in back end, most of which link and run what it generates.
+
+mod hardware;
+mod harness;
+mod listings;
+mod mips;
+mod operations;
+mod programs;
+mod runtime;
+mod soft_float;
+mod threads;

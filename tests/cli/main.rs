@@ -1,0 +1,20 @@
+//! Runs the `cortado` command as a user would.
+
+mod bad_input;
+mod cache;
+mod commands;
+mod conform;
+mod damage;
+mod java_executables;
+mod java_inputs;
+mod linkage;
+mod manual;
+mod memory_model;
+mod options;
+mod parts;
+mod project;
+mod real_input;
+mod size;
+#[path = "../support/mod.rs"]
+mod support;
+mod verify;
