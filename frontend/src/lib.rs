@@ -12,6 +12,7 @@
 
 mod build_time;
 mod code;
+mod collector;
 mod error;
 mod header;
 mod options;
@@ -24,8 +25,9 @@ use std::collections::BTreeSet;
 use cortado_classfile::{ClassPath, Entry};
 use cortado_ir::{DataLayout, Endian, Module};
 
+pub use collector::Collector;
 pub use error::Error;
-pub use options::{Collector, Options, Part, Variables};
+pub use options::{Options, Part, Variables};
 pub use world::declares_main;
 
 /// Where classes come from. They are searched in the order of the fields.

@@ -2,6 +2,8 @@
 
 use cortado_ir::DataLayout;
 
+use crate::Collector;
+
 /// What to build.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -12,6 +14,8 @@ pub struct Options {
     pub layout: DataLayout,
     /// The CPU's family. Only the runtime looks at it, to choose system call numbers.
     pub architecture: String,
+    /// Whether the program runs on a board, with no operating system.
+    pub on_board: bool,
     /// Whether the application's `assert` statements run.
     pub assertions: bool,
     /// System properties, besides the standard ones.
@@ -55,6 +59,7 @@ impl Options {
             main_class: main_class.to_owned(),
             layout,
             architecture: architecture.to_owned(),
+            on_board: false,
             assertions: false,
             for_speed: false,
             properties: Vec::new(),
@@ -93,33 +98,6 @@ pub enum Variables {
     Readable,
     /// It can also set those of the application, and every field of the application's classes has memory.
     Settable,
-}
-
-/// A garbage collector.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Collector {
-    /// Copies young objects often, and compacts the whole heap rarely.
-    #[default]
-    Generational,
-    /// Compacts the whole heap every time. It needs the least memory and code.
-    Compact,
-    /// Never frees anything.
-    None,
-}
-
-impl Collector {
-    /// Every collector.
-    pub const ALL: &[Self] = &[Self::Generational, Self::Compact, Self::None];
-
-    /// Its name on the command line and in the runtime.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Generational => "generational",
-            Self::Compact => "compact",
-            Self::None => "none",
-        }
-    }
 }
 
 /// A part of the runtime that a build can ask for or leave out.

@@ -103,6 +103,7 @@ impl Evaluator {
             "stack-size" => size(options.stack_size),
             "gc-stress" => options.gc_stress.unwrap_or(0).into(),
             "gc-verify" => options.gc_verify.into(),
+            "on-board" => options.on_board.into(),
             "for-speed" => options.for_speed.into(),
             _ => return Err(Problem::new(format!("asks for the unknown setting `{name}`"))),
         })

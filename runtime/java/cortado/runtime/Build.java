@@ -11,6 +11,9 @@ public final class Build {
     /** The Java release that the JDK implements, such as 17. */
     public static final int JAVA_RELEASE = (int) number("java-release");
 
+    /** Whether the program runs on a board, with no operating system. */
+    public static final boolean ON_BOARD = number("on-board") != 0;
+
     static final boolean IS_X86 = ARCHITECTURE.equals("x86_64") || ARCHITECTURE.equals("x86");
 
     /** Whether speed is worth more code. */

@@ -66,15 +66,22 @@ final class Frame {
     /** Abandons the frames inside this one, and goes on at its handler. */
     static void resumeAtHandler(Address frame) {
         Address block = frame.loadWord(BLOCK);
+        capture(frame);
+        block.storeWord(Registers.PROGRAM_COUNTER * WORD_BYTES, frame.loadWord(HANDLER));
+        Registers.resume(block);
+    }
+
+    /** Makes the register block that the walk started from describe this frame. */
+    static void capture(Address frame) {
+        Address block = frame.loadWord(BLOCK);
         for (int offset = 0; offset < Registers.MOST_WORDS * WORD_BYTES; offset += WORD_BYTES) {
             Address saved = frame.loadWord(SAVED + offset);
             if (!saved.isZero()) {
                 block.storeWord(offset, saved.loadWord(0));
             }
         }
-        block.storeWord(Registers.PROGRAM_COUNTER * WORD_BYTES, frame.loadWord(HANDLER));
+        block.storeWord(Registers.PROGRAM_COUNTER * WORD_BYTES, frame.loadWord(PC));
         block.storeWord(Registers.STACK_POINTER * WORD_BYTES, frame.loadWord(SP));
-        Registers.resume(block);
     }
 
     /** How many references the frame holds. {@link #nextReference} then gives each in turn. */

@@ -158,6 +158,12 @@ public final class Platform {
         return Linux.failed(memory) ? Address.zero() : memory;
     }
 
+    /** The most that {@link #reserve} can give to the heap and its tables. */
+    @Uninterruptible
+    static Address heapRoom() {
+        return Address.of(-1);
+    }
+
     @Uninterruptible
     static void release(Address memory, Address bytes) {
         Linux.call(Linux.MUNMAP, memory, bytes, Address.zero());
