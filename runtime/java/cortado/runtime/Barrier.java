@@ -19,14 +19,43 @@ import cortado.annotation.Uninterruptible;
 final class Barrier {
     static final boolean ENABLED = Build.COLLECTOR.equals("generational");
 
+    private static final int STRESS_ENTRIES = 8;
+
     private static final SpinLock LOCK = new SpinLock();
 
-    /** The list, which has room for every object that holds a reference. */
+    /** Whether the list may fill up. Otherwise it has room for every object that holds a reference. */
+    private static final boolean IS_BOUNDED = Build.ON_BOARD || Build.GC_STRESS != 0;
+
     static Address remembered;
 
     static Address rememberedEnd;
 
+    private static Address rememberedLimit;
+
     private Barrier() {}
+
+    /** The size of the list. */
+    static Address bytesFor(Address heapBytes) {
+        if (!ENABLED) {
+            return Address.zero();
+        }
+        if (Build.GC_STRESS != 0) {
+            return Address.of(STRESS_ENTRIES * WORD_BYTES);
+        }
+        return IS_BOUNDED ? LiveMap.bytesFor(heapBytes) : Heap.bytesToListHolders(heapBytes);
+    }
+
+    static void place(Address memory, Address bytes) {
+        remembered = memory;
+        rememberedEnd = memory;
+        rememberedLimit = memory.plus(bytes);
+    }
+
+    /** Whether the list may lack some objects, so that only a collection of the whole heap is safe. */
+    @Inline
+    static boolean isFull() {
+        return IS_BOUNDED && rememberedEnd.is(rememberedLimit);
+    }
 
     /** What compiled code calls. No safepoint comes between the store and this. */
     @Inline
@@ -51,7 +80,7 @@ final class Barrier {
             return;
         }
         Address offset = start.minus(Address.of(array));
-        if ((ObjectHeader.status(array) & LARGE) != 0) {
+        if (LargeObjects.ENABLED && (ObjectHeader.status(array) & LARGE) != 0) {
             LargeObjects.markCards(Address.of(array), offset, offset.plus(bytes));
         } else {
             remember(array, offset);
@@ -68,12 +97,14 @@ final class Barrier {
 
     @Cold
     private static void remember(Object object, Address offset) {
-        if ((ObjectHeader.status(object) & LARGE) != 0) {
+        if (LargeObjects.ENABLED && (ObjectHeader.status(object) & LARGE) != 0) {
             LargeObjects.markCards(Address.of(object), offset, offset.plus(WORD_BYTES));
         } else if ((ObjectHeader.changeFlags(object, WATCHED, 0) & WATCHED) != 0) {
             LOCK.lock();
-            rememberedEnd.storeWord(0, Address.of(object));
-            rememberedEnd = rememberedEnd.plus(WORD_BYTES);
+            if (!isFull()) {
+                rememberedEnd.storeWord(0, Address.of(object));
+                rememberedEnd = rememberedEnd.plus(WORD_BYTES);
+            }
             LOCK.unlock();
         }
     }

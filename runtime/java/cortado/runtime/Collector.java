@@ -45,6 +45,11 @@ abstract class Collector {
 
         @Override
         void arrange(Address room, Address wanted) {
+            if (Build.ON_BOARD) {
+                // Nothing else could use the memory.
+                Heap.open(Heap.oldEnd, room);
+                return;
+            }
             Address growth = Memory.least(room, Memory.most(Heap.oldBytes(), Address.of(LEAST_GROWTH)).plus(wanted));
             Heap.setThreshold(growth);
             Heap.open(Heap.oldEnd, growth);

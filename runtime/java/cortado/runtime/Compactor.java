@@ -17,28 +17,38 @@ import cortado.annotation.Uninterruptible;
 final class Compactor extends Tracer {
     static final Compactor INSTANCE = new Compactor();
 
+    /** Whether the new objects may lie apart from the old ones. */
+    private static final boolean HAS_GAP = Barrier.ENABLED;
+
     private static Address destination;
 
     /** @param keepSoft whether a soft reference keeps its referent */
     void collect(boolean keepSoft) {
         Marker.INSTANCE.markAll(keepSoft);
-        LargeObjects.sweep();
-        int oldEnd = granuleAt(Heap.oldEnd);
-        int newStart = granuleAt(Heap.newStart);
-        int newEnd = granuleAt(Heap.newTop);
-        // The two ranges may share an entry of the map, which must be summed once.
+        if (LargeObjects.ENABLED) {
+            LargeObjects.sweep();
+        }
+        int newStart = LiveMap.granuleAt(Heap.newStart);
+        int newEnd = LiveMap.granuleAt(Heap.newTop);
+        int oldEnd = HAS_GAP ? LiveMap.granuleAt(Heap.oldEnd) : newEnd;
         int live = LiveMap.summarize(0, oldEnd, 0);
-        LiveMap.summarize(newStart > (oldEnd | 31) ? newStart : (oldEnd | 31) + 1, newEnd, live);
+        if (HAS_GAP) {
+            // The two ranges may share an entry of the map, which must be summed once.
+            LiveMap.summarize(newStart > (oldEnd | 31) ? newStart : (oldEnd | 31) + 1, newEnd, live);
+        }
 
         destination = GC_STRESS == 0 ? Heap.start : Heap.otherSpace;
         visitRoots();
         visitImage();
-        for (Address object = LargeObjects.first; !object.isZero(); object = LargeObjects.next(object)) {
+        for (Address object = LargeObjects.first(); !object.isZero(); object = LargeObjects.next(object)) {
             visitRarely(object);
         }
-        Address end = slide(newStart, newEnd, slide(0, oldEnd, destination));
+        Address end = slide(0, oldEnd, destination);
+        if (HAS_GAP) {
+            end = slide(newStart, newEnd, end);
+            LiveMap.clear(newStart, newEnd);
+        }
         LiveMap.clear(0, oldEnd);
-        LiveMap.clear(newStart, newEnd);
         if (Barrier.ENABLED) {
             Barrier.rememberedEnd = Barrier.remembered;
             for (Address root = Image.objectRoots; !root.loadWord(0).isZero(); root = root.plus(WORD_BYTES)) {
@@ -60,9 +70,13 @@ final class Compactor extends Tracer {
 
     private Address slide(int granule, int endGranule, Address to) {
         while ((granule = LiveMap.nextLive(granule, endGranule)) < endGranule) {
-            Address object = Heap.start.plus(Address.of(granule).shiftLeft(GRANULE_SHIFT));
+            Address object = LiveMap.addressOf(granule);
             Address bytes = ObjectHeader.sizeAt(object);
-            visitObject(object);
+            if (Build.FOR_SPEED) {
+                visitObject(object);
+            } else {
+                visitRarely(object);
+            }
             Barrier.watch(object);
             if (!to.is(object)) {
                 Memory.moveObject(to, object, bytes);
@@ -71,9 +85,5 @@ final class Compactor extends Tracer {
             granule += bytes.shiftRight(GRANULE_SHIFT).toInt();
         }
         return to;
-    }
-
-    private static int granuleAt(Address address) {
-        return address.minus(Heap.start).shiftRight(GRANULE_SHIFT).toInt();
     }
 }

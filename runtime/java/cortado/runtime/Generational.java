@@ -30,6 +30,7 @@ final class Generational extends Collector {
         Address newBytes = Heap.newTop.minus(Heap.newStart);
         wasWhole = effort != ROUTINE
                 || Heap.isPastThreshold()
+                || Barrier.isFull()
                 || Heap.newStart.minus(before).isBelow(newBytes)
                 || GC_STRESS != 0 && ++count % STRESS_PERIOD == 0;
         if (wasWhole) {
@@ -54,7 +55,8 @@ final class Generational extends Collector {
             }
         }
         // The other half is for the survivors. Without it, the next collection is of the whole heap.
-        Address bytes = half.isBelow(wanted) ? room : Memory.least(half, Address.of(nurseryBytes));
+        Address nursery = LargeObjects.ENABLED ? Address.of(nurseryBytes) : Memory.most(Address.of(nurseryBytes), wanted);
+        Address bytes = half.isBelow(wanted) ? room : Memory.least(half, nursery);
         bytes = bytes.and(-ObjectHeader.ALIGNMENT);
         Address start = Heap.start.plus(Heap.capacity).minus(bytes);
         Address used = Heap.newTop.minus(start);

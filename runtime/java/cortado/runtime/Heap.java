@@ -15,12 +15,12 @@ import cortado.annotation.Uninterruptible;
  * | old objects |  gap   | new objects, buffers |  free   |  gap    |
  * </pre>
  *
- * All of it is reserved at start-up, and the kernel supplies pages as they are first touched.
+ * All of it is reserved at start-up. On Linux, the kernel supplies pages as they are first touched.
  * {@link LargeObjects} are elsewhere, but count against the capacity.
  */
 public final class Heap {
-    /** Small enough that the zeroed memory is still in the cache when it is used. */
-    private static final int BUFFER_BYTES = 16 << 10;
+    /** Small enough that the zeroed memory is still in the cache when it is used, or that threads can share a tiny heap. */
+    private static final int BUFFER_BYTES = Build.ON_BOARD ? 256 : 16 << 10;
 
     /** The least size of an object that holds a reference. */
     private static final int LEAST_HOLDER_SHIFT = 4;
@@ -75,17 +75,30 @@ public final class Heap {
         return oldBytes().plus(newTop.minus(newStart)).minus(unused).toLong();
     }
 
-    /** Reserves the heap: a smaller one, if the address space has no room for the limit. */
+    /** Reserves the heap. On Linux it is a smaller one, if the address space has no room for the limit. */
     @Uninterruptible
     static void initialize() {
-        for (capacity = Address.of(Build.HEAP_LIMIT).and(-ObjectHeader.ALIGNMENT); !reserve(); ) {
-            capacity = capacity.shiftRight(1).and(-ObjectHeader.ALIGNMENT);
-            if (capacity.isZero()) {
+        Address wanted = Address.of(Build.HEAP_LIMIT);
+        if (Build.HEAP_LIMIT == 0) {
+            Address room = Platform.heapRoom();
+            wanted = room.minus(tableBytes(room)).shiftRight(GC_STRESS == 0 ? 0 : 1);
+        }
+        while (!reserve(wanted.and(-ObjectHeader.ALIGNMENT))) {
+            wanted = wanted.shiftRight(1);
+            if (Build.ON_BOARD) {
+                Platform.fatal("the heap does not fit in RAM: lower --heap or --stack\n");
+            } else if (wanted.isBelow(Address.of(ObjectHeader.ALIGNMENT))) {
                 Platform.fatal("cannot reserve memory for the heap\n");
             }
         }
         oldEnd = start;
         Collector.CHOSEN.arrange(capacity, Address.zero());
+    }
+
+    /** The size of a list with a word for each object that can hold a reference. */
+    @Uninterruptible
+    static Address bytesToListHolders(Address heapBytes) {
+        return heapBytes.shiftRight(LEAST_HOLDER_SHIFT).plus(Image.objectRootCount + 1).shiftLeft(WORD_BYTES == 8 ? 3 : 2);
     }
 
     /** No longer array, with elements of this size, can fit. */
@@ -106,7 +119,7 @@ public final class Heap {
 
     @Uninterruptible
     static Address oldBytes() {
-        return oldEnd.minus(start).plus(LargeObjects.bytes);
+        return oldEnd.minus(start).plus(LargeObjects.ENABLED ? LargeObjects.bytes : Address.zero());
     }
 
     @Uninterruptible
@@ -190,7 +203,7 @@ public final class Heap {
             allocationsUntilStress = GC_STRESS;
         }
         Collector.CHOSEN.arrange(capacity.minus(oldBytes()), wanted);
-        if (effort != Collector.ROUTINE) {
+        if (!Build.ON_BOARD && effort != Collector.ROUTINE) {
             giveBack();
         }
         if (Build.GC_VERIFY) {
@@ -205,7 +218,7 @@ public final class Heap {
         Address needed = start.plus(Memory.least(threshold.minus(LargeObjects.bytes), capacity));
         Platform.discard(needed, newStart);
         Platform.discard(Memory.most(needed, newEnd), start.plus(capacity));
-        Platform.discard(LiveMap.endFor(needed.minus(start)), Barrier.remembered);
+        Platform.discard(LiveMap.endFor(needed.minus(start)), LiveMap.endFor(capacity).plus(Marker.bytesFor(capacity)));
     }
 
     /** Zero if it is time to collect. */
@@ -218,7 +231,7 @@ public final class Heap {
             LOCK.unlock();
             return block;
         }
-        if (!bytes.isBelow(Address.of(LargeObjects.LEAST_BYTES))) {
+        if (LargeObjects.ENABLED && !bytes.isBelow(Address.of(LargeObjects.LEAST_BYTES))) {
             block = takeLarge(bytes);
         } else {
             if (ThreadContext.load(ThreadContext.LIMIT).is(newTop)) {
@@ -252,20 +265,26 @@ public final class Heap {
         return LargeObjects.allocate(bytes);
     }
 
-    /** Maps the heap with the collector's tables after it. */
     @Uninterruptible
-    private static boolean reserve() {
-        Address spaces = GC_STRESS == 0 ? capacity : capacity.shiftLeft(1);
-        Address map = LiveMap.bytesFor(capacity);
-        Address holders = capacity.shiftRight(LEAST_HOLDER_SHIFT).plus(Image.objectRootCount + 1);
-        Address list = holders.shiftLeft(WORD_BYTES == 8 ? 3 : 2);
-        Address all = spaces.plus(map).plus(list).plus(Barrier.ENABLED ? list : Address.zero());
-        start = all.isBelow(spaces) ? Address.zero() : Platform.reserve(all);
-        otherSpace = start.plus(capacity);
+    private static Address tableBytes(Address heapBytes) {
+        return LiveMap.bytesFor(heapBytes).plus(Barrier.bytesFor(heapBytes)).plus(Marker.bytesFor(heapBytes));
+    }
+
+    /** Takes memory for the heap, with the collector's tables after it. */
+    @Uninterruptible
+    private static boolean reserve(Address bytes) {
+        Address spaces = GC_STRESS == 0 ? bytes : bytes.shiftLeft(1);
+        Address all = spaces.plus(tableBytes(bytes));
+        boolean fits = !all.isBelow(spaces) && !(Build.ON_BOARD && Platform.heapRoom().isBelow(all));
+        start = fits ? Platform.reserve(all) : Address.zero();
+        capacity = bytes;
+        otherSpace = start.plus(bytes);
         LiveMap.place(start.plus(spaces));
-        Marker.stack = start.plus(spaces).plus(map);
-        Barrier.remembered = Marker.stack.plus(list);
-        Barrier.rememberedEnd = Barrier.remembered;
+        Address table = LiveMap.endFor(bytes);
+        Marker.place(table);
+        if (Barrier.ENABLED) {
+            Barrier.place(table.plus(Marker.bytesFor(bytes)), Barrier.bytesFor(bytes));
+        }
         return !start.isZero();
     }
 }

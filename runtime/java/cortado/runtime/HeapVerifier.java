@@ -23,7 +23,7 @@ final class HeapVerifier extends Tracer {
         for (Address root = Image.objectRoots; !root.loadWord(0).isZero(); root = root.plus(WORD_BYTES)) {
             verifyObject(holder = root.loadWord(0));
         }
-        for (holder = LargeObjects.first; !holder.isZero(); holder = LargeObjects.next(holder)) {
+        for (holder = LargeObjects.first(); !holder.isZero(); holder = LargeObjects.next(holder)) {
             verifyObject(holder);
         }
         for (holder = Heap.start; holder.isBelow(Heap.oldEnd); ) {

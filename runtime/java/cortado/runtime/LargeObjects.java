@@ -16,6 +16,9 @@ import cortado.annotation.Uninterruptible;
  */
 @Uninterruptible
 final class LargeObjects {
+    /** Without virtual memory, all objects are in the heap. */
+    static final boolean ENABLED = !Build.ON_BOARD;
+
     static final int LEAST_BYTES = 256 << 10;
 
     private static final int CARD_SHIFT = 9;
@@ -33,7 +36,7 @@ final class LargeObjects {
     private static final int SOME = 1;
     private static final int ALL = 2;
 
-    static Address first;
+    private static Address first;
 
     /** The sum of their sizes. */
     static Address bytes;
@@ -57,6 +60,11 @@ final class LargeObjects {
     }
 
     @Inline
+    static Address first() {
+        return ENABLED ? first : Address.zero();
+    }
+
+    @Inline
     static Address next(Address object) {
         return object.loadWord(NEXT);
     }
@@ -64,7 +72,7 @@ final class LargeObjects {
     /** The address may be null. */
     @Inline
     static boolean isLarge(Address object) {
-        return !object.isZero() && (object.loadInt(ObjectHeader.STATUS) & ObjectHeader.LARGE) != 0;
+        return ENABLED && !object.isZero() && (object.loadInt(ObjectHeader.STATUS) & ObjectHeader.LARGE) != 0;
     }
 
     static boolean isMarked(Address object) {

@@ -12,6 +12,7 @@ import cortado.annotation.Uninterruptible;
  *
  * Every granule of a live object is marked. Its new place is then a sum and a bit count, and
  * objects need no forwarding word. Granules are counted from the start of the heap.
+ * Until the sums are made, their place holds the bits of the {@link Greys}.
  */
 @Uninterruptible
 final class LiveMap {
@@ -41,6 +42,16 @@ final class LiveMap {
     }
 
     @Inline
+    static int granuleAt(Address address) {
+        return address.minus(Heap.start).shiftRight(GRANULE_SHIFT).toInt();
+    }
+
+    @Inline
+    static Address addressOf(int granule) {
+        return Heap.start.plus(Address.of(granule).shiftLeft(GRANULE_SHIFT));
+    }
+
+    @Inline
     static boolean isMarked(int granule) {
         return (entry(granule).loadInt(BITS) >>> granule & 1) != 0;
     }
@@ -55,6 +66,17 @@ final class LiveMap {
             bits = -1;
         }
         entry.storeInt(BITS, entry.loadInt(BITS) | bits & -1 >>> -count);
+    }
+
+    /** The bits of the {@link Greys} in this granule's entry. */
+    @Inline
+    static int greys(int granule) {
+        return entry(granule).loadInt(BEFORE);
+    }
+
+    @Inline
+    static void setGreys(int granule, int bits) {
+        entry(granule).storeInt(BEFORE, bits);
     }
 
     /** Fills in the sums of a range, once marking is over. It gives the count of live granules, with {@code live} before. */

@@ -11,21 +11,42 @@ import cortado.annotation.Uninterruptible;
 final class Marker extends Tracer {
     static final Marker INSTANCE = new Marker();
 
+    /** A plain stack is faster than the {@link Greys} and can hold large objects, but needs address space to spare. */
+    private static final boolean HAS_STACK = LargeObjects.ENABLED;
+
     /** Marked objects whose references are not yet marked. It has room for all that the heap can hold. */
-    static Address stack;
+    private static Address stack;
 
     private static Address top;
     private static boolean keepsSoft;
 
+    /** The memory that marking needs besides the map. */
+    static Address bytesFor(Address heapBytes) {
+        return HAS_STACK ? Heap.bytesToListHolders(heapBytes) : Greys.bytesFor(heapBytes);
+    }
+
+    static void place(Address memory) {
+        if (HAS_STACK) {
+            stack = memory;
+        } else {
+            Greys.place(memory);
+        }
+    }
+
     /** @param keepSoft whether a soft reference keeps its referent */
     void markAll(boolean keepSoft) {
         keepsSoft = keepSoft;
-        top = stack;
+        if (HAS_STACK) {
+            top = stack;
+        }
         visitRoots();
         visitImage();
-        while (stack.isBelow(top)) {
+        while (HAS_STACK && stack.isBelow(top)) {
             top = top.minus(WORD_BYTES);
             visitObject(top.loadWord(0));
+        }
+        while (!HAS_STACK && !Greys.isEmpty()) {
+            visitRarely(LiveMap.addressOf(Greys.remove()));
         }
         if (Parts.references()) {
             References.clearDead();
@@ -52,10 +73,13 @@ final class Marker extends Tracer {
                 return;
             }
             LiveMap.mark(granule, ObjectHeader.sizeAt(object).shiftRight(GRANULE_SHIFT).toInt());
+            if (!HAS_STACK) {
+                Greys.add(granule);
+            }
         } else if (!LargeObjects.isLarge(object) || !LargeObjects.mark(object)) {
             return;
         }
-        if (ObjectHeader.classAt(object).holdsReferences) {
+        if (HAS_STACK && ObjectHeader.classAt(object).holdsReferences) {
             top.storeWord(0, object);
             top = top.plus(WORD_BYTES);
         }

@@ -13,6 +13,7 @@ public final class Memory {
     private static final int WORD_SHIFT = WORD_BYTES == Long.BYTES ? 3 : 2;
     private static final boolean UNALIGNED_ACCESS = Build.IS_X86 && Build.FOR_SPEED;
     private static final boolean BULK_STUBS = Build.IS_X86 && Build.FOR_SPEED;
+    private static final boolean UNROLLED_FILL = Build.FOR_SPEED || !Build.ON_BOARD;
 
     /** From this many bytes on, a bulk stub wins back the time that it takes to start. */
     private static final int BULK_BYTES = 1024;
@@ -75,7 +76,8 @@ public final class Memory {
             fillInBulk(start, value, end.minus(start).shiftRight(WORD_SHIFT));
             return;
         }
-        for (Address last = end.minus(2 * STRIDE); start.isBelow(last); start = start.plus(2 * STRIDE)) {
+        Address last = end.minus(2 * STRIDE);
+        for (; UNROLLED_FILL && start.isBelow(last); start = start.plus(2 * STRIDE)) {
             fillStride(start, value);
             fillStride(start.plus(STRIDE), value);
         }

@@ -26,7 +26,9 @@ final class Scavenger extends Tracer {
             Barrier.watch(entry.loadWord(0));
         }
         Barrier.rememberedEnd = Barrier.remembered;
-        LargeObjects.visitCards(this);
+        if (LargeObjects.ENABLED) {
+            LargeObjects.visitCards(this);
+        }
         for (; scan.isBelow(Heap.oldEnd); scan = scan.plus(ObjectHeader.sizeAt(scan))) {
             visitObject(scan);
         }
