@@ -10,12 +10,21 @@ impl Object {
     /// Tells disassemblers and debuggers that a section is instructions, except for these rising
     /// ranges of data. On ARM, *mapping symbols* do that.
     pub fn mark_instructions(&mut self, section: SectionId, data: &[Range<u32>]) {
+        self.add_mapping_symbols(section, "$a", data);
+    }
+
+    /// The same, for ARM's Thumb instructions. The symbol of a function in them is one byte past its start.
+    pub fn mark_thumb_instructions(&mut self, section: SectionId, data: &[Range<u32>]) {
+        self.add_mapping_symbols(section, "$t", data);
+    }
+
+    fn add_mapping_symbols(&mut self, section: SectionId, code: &str, data: &[Range<u32>]) {
         if self.format.machine != elf::EM_ARM.0 {
             return;
         }
         let size = self.sections[section.0].size;
-        let changes = data.iter().flat_map(|range| [("$d", range.start.into()), ("$a", range.end.into())]);
-        for (name, offset) in [("$a", 0)].into_iter().chain(changes).filter(|&(_, offset)| offset < size) {
+        let changes = data.iter().flat_map(|range| [("$d", range.start.into()), (code, range.end.into())]);
+        for (name, offset) in [(code, 0)].into_iter().chain(changes).filter(|&(_, offset)| offset < size) {
             let place = Definition::InSection(section, offset);
             self.add_symbol(Symbol::new(name, SymbolKind::Unknown, Binding::Local, place, 0));
         }

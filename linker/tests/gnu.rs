@@ -16,22 +16,40 @@ struct Toolchain {
     package: &'static str,
     emulator: &'static str,
     page_size: u64,
+    /// What else gcc gets for `main.c`, and for `library.c`.
+    flags: [&'static str; 2],
+}
+
+const fn arm(flags: [&'static str; 2]) -> Toolchain {
+    let (prefix, package) = ("arm-linux-gnueabihf", "gcc-arm-linux-gnueabihf");
+    Toolchain { prefix, package, emulator: "qemu-arm", page_size: 0x1_0000, flags }
 }
 
 const TOOLCHAINS: &[Toolchain] = &[
+    arm(["-marm", "-marm"]),
+    arm(["-mthumb", "-mthumb"]),
+    arm(["-marm", "-mthumb"]),
+    arm(["-mthumb", "-marm"]),
     Toolchain {
-        prefix: "arm-linux-gnueabihf",
-        package: "gcc-arm-linux-gnueabihf",
-        emulator: "qemu-arm",
-        page_size: 0x1_0000,
+        prefix: "i686-linux-gnu",
+        package: "gcc-i686-linux-gnu",
+        emulator: "qemu-i386",
+        page_size: 0x1000,
+        flags: [""; 2],
     },
-    Toolchain { prefix: "i686-linux-gnu", package: "gcc-i686-linux-gnu", emulator: "qemu-i386", page_size: 0x1000 },
-    Toolchain { prefix: "x86_64-linux-gnu", package: "gcc", emulator: "qemu-x86_64", page_size: 0x1000 },
+    Toolchain {
+        prefix: "x86_64-linux-gnu",
+        package: "gcc",
+        emulator: "qemu-x86_64",
+        page_size: 0x1000,
+        flags: [""; 2],
+    },
     Toolchain {
         prefix: "powerpc-linux-gnu",
         package: "gcc-powerpc-linux-gnu",
         emulator: "qemu-ppc",
         page_size: 0x1_0000,
+        flags: [""; 2],
     },
 ];
 
@@ -45,11 +63,14 @@ impl Toolchain {
 
     /// Leaves `main.o` and `library.o` in the folder.
     fn compile(&self, folder: &Path) -> [Object; 2] {
-        ["main", "library"].map(|name| {
+        [("main", self.flags[0]), ("library", self.flags[1])].map(|(name, own)| {
             let source = format!("{}/tests/programs/{name}.c", env!("CARGO_MANIFEST_DIR"));
             let flags = ["-c", "-O1", "-g", "-fno-pic", "-ffreestanding", "-ffunction-sections", "-fdata-sections"];
-            let no_thumb: &[&str] = if self.prefix.starts_with("arm") { &["-marm"] } else { &[] };
-            self.tool("gcc", folder, &[&flags[..], no_thumb, &[&source]].concat());
+            self.tool(
+                "gcc",
+                folder,
+                &Vec::from_iter(flags.into_iter().chain(own.split_whitespace()).chain([&*source])),
+            );
             let name = format!("{name}.o");
             Object::read(&name, &fs::read(folder.join(&name)).unwrap()).unwrap()
         })
@@ -114,7 +135,9 @@ fn at_the_same_addresses_gnu_ld_gives_the_same_bytes() {
         // Rewriting the objects drops the flag that lets GNU ld merge strings.
         objects.iter().for_each(|object| fs::write(folder.join(&object.name), object.write().unwrap()).unwrap());
         let flags = ["-T", "script", "--gc-sections", "--no-warn-rwx-segments", "main.o", "library.o", "-o", "theirs"];
-        toolchain.tool("ld", folder, &flags);
+        // It also drops the attributes that say that the CPU has `blx`.
+        let with_blx: &[&str] = if toolchain.prefix.starts_with("arm") { &["--use-blx"] } else { &[] };
+        toolchain.tool("ld", folder, &[&flags, with_blx].concat());
         let theirs = fs::read(folder.join("theirs")).unwrap();
         for name in [".rodata", ".text", ".data", ".debug_line", ".debug_aranges"] {
             assert_eq!(section(&ours, name), section(&theirs, name), "{name}");

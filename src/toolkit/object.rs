@@ -77,7 +77,13 @@ impl<'a> Builder<'a> {
             self.add_compiled(".rodata", SectionKind::ReadOnly, &function.constants, code, constants);
         }
         self.define(function.symbol, SymbolKind::Function, code);
-        self.object.mark_instructions(code, &function.literal_pools);
+        if function.mode_bits == 0 {
+            self.object.mark_instructions(code, &function.literal_pools);
+        } else {
+            let id = self.symbol(function.symbol);
+            self.object.symbols[id.0].definition = Definition::InSection(code, function.mode_bits.into());
+            self.object.mark_thumb_instructions(code, &function.literal_pools);
+        }
     }
 
     /// `code` and `constants` are the sections that its relocations mean by those names.
@@ -135,9 +141,7 @@ impl<'a> Builder<'a> {
             let mut section = Section::new(name, SectionKind::Debug, bytes, 1);
             section.relocations.extend(relocations.iter().map(|relocation| {
                 let (kind, target) = match relocation.target {
-                    debuginfo::Referent::Symbol(symbol) => {
-                        (self.target.pointer_relocation, Referent::Symbol(self.symbol(symbol)))
-                    }
+                    debuginfo::Referent::Symbol(symbol) => (self.target.pointer_relocation, self.first_byte(symbol)),
                     debuginfo::Referent::Section(name) => (offset_relocation, Referent::Section(SectionId(find(name)))),
                 };
                 Relocation { offset: relocation.offset, kind, target, addend: relocation.addend }
@@ -145,6 +149,17 @@ impl<'a> Builder<'a> {
             self.object.add_section(section);
         }
         Ok(())
+    }
+
+    /// Where something starts. For a function with mode bits, that is not the value of its symbol.
+    fn first_byte(&mut self, symbol: ir::Symbol) -> Referent {
+        let id = self.symbol(symbol);
+        match self.object.symbols[id.0] {
+            Symbol { kind: SymbolKind::Function, definition: Definition::InSection(code, 1..), .. } => {
+                Referent::Section(code)
+            }
+            _ => Referent::Symbol(id),
+        }
     }
 
     /// Gives a function another name, which only this object sees.

@@ -45,7 +45,7 @@ pub const TARGETS: &[Entry] = &[
     Entry {
         name: "armv5-linux",
         aliases: &["arm-linux-gnueabi", "arm-unknown-linux-gnueabi", "armv5te-unknown-linux-gnueabi"],
-        cpus: &["arm926", "arm1176", "cortex-a8", "cortex-a7"],
+        cpus: &["arm926", "arm1176", "cortex-a8", "cortex-a7", "cortex-m3"],
         summary: "32-bit ARM, little-endian, soft float",
         create: |cpu| Box::new(arm::Arm::linux("armv5-linux", cpu, false)),
     },

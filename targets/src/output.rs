@@ -14,7 +14,10 @@ pub struct CompiledFunction {
     pub symbol: Symbol,
     /// Its instructions.
     pub code: Section,
-    /// The parts of `code` that are constants and not instructions, by rising offset.
+    /// The low bits that are set in a pointer to it, and in each return address within it, to tell the CPU which
+    /// instruction set it is in. That is 1 for ARM's Thumb, and otherwise 0. No offset here includes them.
+    pub mode_bits: u32,
+    /// The parts of `code` that are constants or jump tables and not instructions, by rising offset.
     pub literal_pools: Vec<Range<u32>>,
     /// The read-only data that only it uses: float constants and jump tables. Often empty.
     pub constants: Section,

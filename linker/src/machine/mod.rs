@@ -124,6 +124,8 @@ pub struct Field {
     range: (i64, i64),
     /// What the value must be a multiple of.
     step: i64,
+    /// What else may be wrong with a value.
+    fault: fn(i64) -> Option<&'static str>,
     /// Turns the value into the field's bits.
     encode: fn(i64) -> i64,
     /// Turns the field's bits into an addend, with [`Addends::InFields`].
@@ -143,6 +145,7 @@ impl Field {
             mask: u64::MAX,
             range: (i64::MIN, i64::MAX),
             step: 1,
+            fault: |_| None,
             encode: |value| value,
             decode: |bits| i64::from(bits as i32),
             addend: None,
@@ -169,6 +172,9 @@ impl Field {
         let (lowest, highest) = self.range;
         if !(lowest..=highest).contains(&value) {
             return Err(format!("holds {lowest} to {highest}, and {value} is out of that range"));
+        }
+        if let Some(fault) = (self.fault)(value) {
+            return Err(fault.into());
         }
         if value % self.step != 0 {
             return Err(format!("needs a multiple of {}, and {value} is not one", self.step));

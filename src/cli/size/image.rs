@@ -4,7 +4,7 @@ use std::error::Error;
 use std::iter::Sum;
 use std::ops::AddAssign;
 
-use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, SectionKind};
+use object::{Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionKind};
 
 /// No target has a larger address space for its image.
 const LARGEST_SECTION: u64 = 1 << 32;
@@ -54,7 +54,10 @@ impl Image {
             let symbols = file.symbols().filter(|symbol| symbol.section_index() == Some(section.index()));
             let mut symbols: Vec<_> = symbols
                 .filter_map(|symbol| {
-                    let (name, offset) = (symbol.name().ok()?, symbol.address().checked_sub(section.address())?);
+                    // The symbol of a function in Thumb code has its lowest bit set.
+                    let is_arm_code = file.architecture() == Architecture::Arm && section.kind() == SectionKind::Text;
+                    let address = symbol.address() & !u64::from(is_arm_code);
+                    let (name, offset) = (symbol.name().ok()?, address.checked_sub(section.address())?);
                     Some((offset, name.starts_with("_Z"), name, symbol.size()))
                 })
                 .collect();

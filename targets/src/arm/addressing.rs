@@ -3,6 +3,7 @@
 use cortado_ir::{BinaryOp, InstData, Op, Order, Storage, Type, Value};
 
 use super::Arm;
+use super::format::InstructionSet;
 use super::inst::{Data, Inst, Opcode};
 use super::operand::{Memory, Mode, Operand, Shift, ShiftKind};
 use super::registers::CONTEXT;
@@ -13,21 +14,24 @@ impl Selector<'_, Arm> {
         let (storage, address) = self.access(inst)?;
         let plain = !matches!(inst.op, Op::Load(access) | Op::Store(access) if access.order != Order::Plain);
         if let Some(&result) = inst.results.first() {
-            let from = self.memory(Mode::of(storage), address);
+            let from = self.memory(Mode::of(self.set(), storage), address);
             return Some(Inst::Load { storage, dst: self.result(result), from, plain });
         }
         let storage = if storage == Storage::I8 { Storage::U8 } else { storage };
         let src = self.reg(self.stored_part(storage, inst.operands[0]));
-        Some(Inst::Store { storage, src, to: self.memory(Mode::of(storage), address), plain })
+        Some(Inst::Store { storage, src, to: self.memory(Mode::of(self.set(), storage), address), plain })
     }
 
     pub(super) fn unsigned_load(&mut self, dst: Reg, x: Value, mask: Value) -> Option<Inst> {
         let (storage, address) = self.masked_load(x, mask)?;
-        Some(Inst::Load { storage, dst, from: self.memory(Mode::of(storage), address), plain: true })
+        Some(Inst::Load { storage, dst, from: self.memory(Mode::of(self.set(), storage), address), plain: true })
     }
 
     pub(super) fn jump_table(&mut self, index: Value, table: u32) {
         let (index, dst) = (self.reg(index), self.temporary(Type::I32));
+        if self.set() == InstructionSet::Thumb {
+            return self.emit(Inst::JumpByTable { index, scratch: dst, table, length: self.table_length() });
+        }
         self.emit(Inst::TableAddress { dst, table });
         self.emit(Inst::JumpThrough { entry: Memory::Indexed(dst, index, Shift::new(ShiftKind::Left, 2)) });
     }
@@ -46,11 +50,8 @@ impl Selector<'_, Arm> {
         if let Some((index, _)) = index {
             let is_scaled = matches!(self.as_shifted(index), Some((BinaryOp::ShiftLeft, ..)));
             let index = if is_scaled { self.operand(index) } else { self.reg(index).into() };
-            match (index, mode) {
-                (Operand::Shifted(index, shift), Mode::Word)
-                | (Operand::Shifted(index, shift @ Shift::NONE), Mode::Narrow)
-                    if offset == 0 =>
-                {
+            match index {
+                Operand::Shifted(index, shift) if offset == 0 && mode.takes_index(shift) => {
                     return Memory::Indexed(base, index, shift);
                 }
                 _ => base = self.compute(Data::new(Opcode::Add, base, index)),

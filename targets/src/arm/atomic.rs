@@ -7,9 +7,10 @@ use cortado_ir::{Fence, Storage, Type};
 
 use super::Arm;
 use super::cpu::Architecture::{self, V5, V7};
-use super::format::{self, Direction};
+use super::cpu::Profile;
+use super::format::{Access, Direction};
 use super::inst::{Data, Opcode};
-use super::operand::{Immediate, Mode, Operand, Predicate};
+use super::operand::{Displacement, Immediate, Operand, Predicate};
 use super::registers::{IP, LR, core};
 use crate::codegen::{Assembler, Instruction, Operands, Reg};
 
@@ -23,6 +24,11 @@ enum Helper {
 }
 
 const HELPER_PAGE_END: u32 = 0xffff_0fff;
+
+/// The options of `dmb`: `sy`, which is the only one that ARMv7-M defines, `ish` and `ishst`.
+const FULL_SYSTEM: u32 = 15;
+const SHARED: u32 = 11;
+const SHARED_STORES: u32 = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Atomic {
@@ -72,30 +78,36 @@ impl Assembler<'_, Arm> {
 
     fn fence(&mut self, fence: Fence) {
         if self.backend().cpu.architecture >= V7 {
-            self.word(if fence == Fence::StoreStore { format::STORE_BARRIER } else { format::BARRIER });
+            let option = match fence {
+                _ if self.backend().cpu.profile == Profile::Microcontroller => FULL_SYSTEM,
+                Fence::StoreStore => SHARED_STORES,
+                _ => SHARED,
+            };
+            self.word(self.formats().fixed().barrier | option);
         } else {
             self.call_helper(Helper::Barrier);
         }
     }
 
     fn compare_and_swap(&mut self, old: Reg, [address, expected, new]: [Reg; 3], has_exclusives: bool) {
-        let (retry, word) = (self.new_label(), Storage::Whole(Type::I32));
+        let (retry, storage) = (self.new_label(), Storage::Whole(Type::I32));
         self.bind(retry);
         self.word(if has_exclusives {
-            format::load_exclusive(old, address)
+            self.formats().load_exclusive(old, address)
         } else {
-            format::transfer_at(Direction::Load, word, old.physical(), address.physical(), Mode::Word.split(0).0)
+            let access = Access { direction: Direction::Load, storage, reg: old.physical(), base: address.physical() };
+            self.transfer_at(access, Displacement::NONE)
         });
-        self.word(format::data(None, Data::new(Opcode::Compare, old, expected)));
-        self.unless(!Predicate::EQUAL, |this| {
+        self.set_flags(None, Data::new(Opcode::Compare, old, expected));
+        self.unless((!Predicate::EQUAL).into(), |this| {
             if has_exclusives {
-                this.word(format::store_exclusive(IP, new, address));
-                this.word(format::data(None, Data::new(Opcode::Compare, IP, Operand::Immediate(Immediate::byte(0)))));
-                this.branch(!Predicate::EQUAL, retry);
+                this.word(this.formats().store_exclusive(IP, new, address));
+                this.set_flags(None, Data::new(Opcode::Compare, IP, Operand::Immediate(Immediate::byte(0))));
+                this.branch((!Predicate::EQUAL).into(), retry);
             } else {
                 this.copy(core(0), old.physical());
                 this.call_helper(Helper::CompareAndSwap);
-                this.branch(!Predicate::CARRY, retry);
+                this.branch((!Predicate::CARRY).into(), retry);
             }
         });
     }
@@ -103,6 +115,6 @@ impl Assembler<'_, Arm> {
     fn call_helper(&mut self, helper: Helper) {
         self.integer(LR, HELPER_PAGE_END);
         self.data(LR, Data::new(Opcode::Subtract, LR, Operand::Immediate(Immediate::byte(helper as u8))));
-        self.word(format::branch_through(LR, true));
+        self.call_through(LR);
     }
 }

@@ -3,6 +3,7 @@
 use cortado_ir::{BinaryOp, Condition, Op, PairOp, Type, UnaryOp, Value};
 
 use super::Arm;
+use super::format::InstructionSet;
 use super::inst::{Compare, Data, Inst, Opcode, Test};
 use super::operand::{Immediate, Operand, Predicate, Shift, ShiftKind};
 use crate::codegen::{Comparison, Selector};
@@ -25,13 +26,15 @@ impl Selector<'_, Arm> {
     }
 
     fn compare(&mut self, condition: Condition, x: Value, y: Value) -> (Data, Predicate) {
-        let (condition, x, y) =
-            if self.flexibility(x) > self.flexibility(y) { (condition.swapped(), y, x) } else { (condition, x, y) };
+        let has_late_stack_pointer =
+            self.set() == InstructionSet::Thumb && matches!(self.definition(y), Some((Op::StackPointer, _)));
+        let swaps = self.flexibility(x) > self.flexibility(y) || has_late_stack_pointer;
+        let (condition, x, y) = if swaps { (condition.swapped(), y, x) } else { (condition, x, y) };
         let lhs = self.compared_reg(x);
         let Some(constant) = self.word(y) else {
             return (Data::new(Opcode::Compare, lhs, self.operand(y)), Predicate::of_integers(condition));
         };
-        let fits = |&(_, constant): &(Condition, u32)| Opcode::Compare.with_immediate(constant).is_some();
+        let fits = |&(_, constant): &(Condition, u32)| Opcode::Compare.with_immediate(self.set(), constant).is_some();
         let given = (condition, constant);
         let (condition, constant) = [given].into_iter().chain(with_next_constant(given)).find(fits).unwrap_or(given);
         (self.with_constant(Opcode::Compare, lhs, constant), Predicate::of_integers(condition))
@@ -44,7 +47,7 @@ impl Selector<'_, Arm> {
             _ => Predicate::of_integers(condition),
         };
         // `tst` and `teq` have no twins for the masks that `bic` takes.
-        let is_easy = |y| self.word(y).is_none_or(|constant| Immediate::new(constant).is_some());
+        let is_easy = |y| self.word(y).is_none_or(|constant| Immediate::new(self.set(), constant).is_some());
         let data = match self.coverable(x).filter(|_| holds.is_about_result()) {
             Some((Op::Binary(BinaryOp::And), &[x, y])) if is_easy(y) => self.operation(Opcode::TestAnd, x, y),
             Some((Op::Binary(BinaryOp::Xor), &[x, y])) if is_easy(y) => self.operation(Opcode::TestXor, x, y),
@@ -97,7 +100,7 @@ impl Selector<'_, Arm> {
     /// One instruction that gives `value`, and need run only if that is chosen.
     fn arm(&mut self, value: Value) -> Data {
         use BinaryOp::{Add, And, Or, Subtract, Xor};
-        if let Some(constant) = self.word(value).and_then(Data::constant) {
+        if let Some(constant) = self.word(value).and_then(|value| Data::constant(self.set(), value)) {
             return constant;
         }
         let Some((op @ (Op::Binary(Add | Subtract | And | Or | Xor) | Op::Unary(UnaryOp::Negate)), operands)) =

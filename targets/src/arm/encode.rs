@@ -1,16 +1,19 @@
-//! Encodes instructions as A32. Only comparisons and carries write the flags.
+//! Encodes instructions, in either instruction set.
+//!
+//! Nothing here that the allocator may ask for changes the carry, so that can pass from one instruction to the next.
 
 use cortado_ir::{Storage, Symbol, Type};
 
-use super::Arm;
+use super::branch::Guard;
 use super::cpu::{Architecture, Vfp};
-use super::format::{self, Direction, FLOAT_LITERAL, SETS_FLAGS, WORD_LITERAL, when};
+use super::format::{Access, Direction, Flags, Formats, InstructionSet};
 use super::inst::{Compare, Data, FloatUnary, Inst, Opcode, Test};
-use super::operand::{FloatImmediate, Immediate, Mode, Operand, Predicate};
+use super::operand::{Displacement, FloatImmediate, Immediate, Operand, Predicate};
 use super::registers::{PC, SP, is_float};
 use super::transfer::Run;
+use super::{Arm, a32, thumb, vfp};
 use crate::Referent;
-use crate::codegen::{Assembler, Constant, Literal, PhysReg, Reg, RegSet};
+use crate::codegen::{Assembler, Constant, Label, Literal, PhysReg, Reg, RegSet};
 
 /// What the last instruction lets the next one save.
 #[derive(Clone, Copy)]
@@ -27,21 +30,23 @@ pub(crate) enum Note {
 
 impl Assembler<'_, Arm> {
     pub(super) fn inst(&mut self, inst: Inst) {
+        let formats = self.formats();
         let word = match inst {
             Inst::Data { dst, data } => return self.data(dst, data),
-            Inst::Carrying { dst, data } => format::data(Some(dst), data) | SETS_FLAGS,
-            Inst::Unary { op, dst, src } => format::unary(op, dst, src),
-            Inst::Multiply { dst, factors, accumulator } => format::multiply(dst, factors, accumulator),
+            Inst::Carrying { dst, data } => formats.data(Some(dst), data, Flags::Set),
+            Inst::Unary { op, dst, src } => formats.unary(op, dst, src),
+            Inst::Multiply { dst, factors, accumulator } => formats.multiply(dst, factors, accumulator),
             Inst::MultiplyLong { signed, dst, factors, plus } => {
-                format::multiply_long(signed, plus.is_some(), dst, factors)
+                formats.multiply_long(signed, plus.is_some(), dst, factors)
             }
-            Inst::Divide { signed, dst, lhs, rhs } => format::divide(signed, dst, lhs, rhs),
+            Inst::Divide { signed, dst, lhs, rhs } => formats.divide(signed, dst, lhs, rhs),
             Inst::Select { test, dst, then, otherwise } => {
                 self.compare(&test);
-                for (predicate, arm) in [(test.holds, then), (!test.holds, otherwise)] {
-                    if arm != Data::copy(dst) {
-                        self.word(when(predicate, format::data(Some(dst), arm)));
-                    }
+                let arm = |data| (data != Data::copy(dst)).then(|| formats.data(Some(dst), data, Flags::Free));
+                match (arm(then), arm(otherwise)) {
+                    (Some(then), otherwise) => self.when(test.holds, then, otherwise),
+                    (None, Some(otherwise)) => self.when(!test.holds, otherwise, None),
+                    (None, None) => {}
                 }
                 if !test.compare.reads(dst) {
                     self.note(Note::Tested(test));
@@ -50,23 +55,19 @@ impl Assembler<'_, Arm> {
             }
             Inst::FloatSelect { test, dst, then, .. } => {
                 self.compare(&test);
-                when(test.holds, format::float_unary(FloatUnary::Move, Type::F64, dst, then))
+                return self.when(test.holds, vfp::unary(FloatUnary::Move, Type::F64, dst, then), None);
             }
-            Inst::FloatBinary { op, ty, dst, lhs, rhs } => format::float_binary(op, ty, dst, lhs, rhs),
-            Inst::FloatAccumulate { op, ty, dst, lhs, rhs, .. } => format::float_accumulate(op, ty, dst, lhs, rhs),
-            Inst::FloatUnary { op, ty, dst, src } => format::float_unary(op, ty, dst, src),
-            Inst::MoveSingle { dst, src } if is_float(dst.physical()) => {
-                format::move_single(Direction::Store, src, dst)
-            }
-            Inst::MoveSingle { dst, src } => format::move_single(Direction::Load, dst, src),
-            Inst::SplitDouble { dst, src } => format::move_double(Direction::Load, dst, src),
-            Inst::JoinDouble { dst, src } => format::move_double(Direction::Store, src, dst),
+            Inst::FloatBinary { op, ty, dst, lhs, rhs } => vfp::binary(op, ty, dst, lhs, rhs),
+            Inst::FloatAccumulate { op, ty, dst, lhs, rhs, .. } => vfp::accumulate(op, ty, dst, lhs, rhs),
+            Inst::FloatUnary { op, ty, dst, src } => vfp::unary(op, ty, dst, src),
+            Inst::MoveSingle { dst, src } if is_float(dst.physical()) => vfp::move_single(Direction::Store, src, dst),
+            Inst::MoveSingle { dst, src } => vfp::move_single(Direction::Load, dst, src),
+            Inst::SplitDouble { dst, src } => vfp::move_double(Direction::Load, dst, src),
+            Inst::JoinDouble { dst, src } => vfp::move_double(Direction::Store, src, dst),
             Inst::JoinSingles { dst, upper, .. } => {
-                format::float_unary(FloatUnary::Move, Type::F32, dst, upper) | format::TO_UPPER_HALF
+                vfp::unary(FloatUnary::Move, Type::F32, dst, upper) | vfp::TO_UPPER_HALF
             }
-            Inst::UpperSingle { dst, src } => {
-                format::float_unary(FloatUnary::Move, Type::F32, dst, src) | format::FROM_UPPER_HALF
-            }
+            Inst::UpperSingle { dst, src } => vfp::unary(FloatUnary::Move, Type::F32, dst, src) | vfp::FROM_UPPER_HALF,
             Inst::Load { storage, dst, from, plain } => {
                 return self.transfer(Direction::Load, storage, dst.physical(), from, plain);
             }
@@ -80,43 +81,87 @@ impl Assembler<'_, Arm> {
             Inst::JumpThrough { entry } => {
                 return self.transfer(Direction::Load, Storage::Whole(Type::I32), PC, entry, false);
             }
+            Inst::JumpByTable { index, scratch, table, length } => {
+                return self.jump_by_table(table, length, [index, scratch].map(Reg::physical));
+            }
         };
         self.word(word);
     }
 
-    pub(super) fn compare(&mut self, test: &Test) {
-        let against_zero =
-            |reg| Compare::Integers(Data::new(Opcode::Compare, reg, Operand::Immediate(Immediate::byte(0))));
-        match (test.compare, self.last_note()) {
-            (compare, Some(Note::Tested(last)))
-                if compare == last.compare && [last.holds, !last.holds].contains(&test.holds) => {}
-            (compare, Some(Note::Computed(result, data)))
-                if compare == against_zero(result) && test.holds.is_about_result() =>
-            {
-                self.replace_last(format::data(Some(result), data) | SETS_FLAGS);
+    /// Goes to `label` if the test's outcome is `outcome`.
+    pub(super) fn test_and_branch(&mut self, test: &Test, outcome: bool, label: Label) {
+        let predicate = if outcome { test.holds } else { !test.holds };
+        let may_use_cbz = self.set() == InstructionSet::Thumb
+            && [predicate, !predicate].contains(&Predicate::EQUAL)
+            && !self.has_flags_for(test)
+            && self.also_comparing(test).is_none_or(|word| self.set().length(word) > self.last_length());
+        let compared = test.compare.with_zero().filter(|&reg| may_use_cbz && thumb::is_low(reg));
+        if compared.is_none() {
+            self.compare(test);
+        }
+        self.branch(Guard { predicate, compared: compared.map(Reg::physical) }, label);
+    }
+
+    fn has_flags_for(&self, test: &Test) -> bool {
+        matches!(self.last_note(), Some(Note::Tested(last))
+            if test.compare == last.compare && [last.holds, !last.holds].contains(&test.holds))
+    }
+
+    /// The last instruction, changed to make `test` too.
+    fn also_comparing(&self, test: &Test) -> Option<u32> {
+        let Note::Computed(result, data) = self.last_note()? else { return None };
+        let can_set_flags = match data.rhs {
+            Operand::Immediate(value) => Immediate::new(self.set(), value.value()).is_some(),
+            rhs => self.set() == InstructionSet::A32 || rhs != SP.into(),
+        };
+        (test.compare.with_zero() == Some(result) && test.holds.is_about_result() && can_set_flags)
+            .then(|| self.formats().data(Some(result), data, Flags::Set))
+    }
+
+    fn compare(&mut self, test: &Test) {
+        match test.compare {
+            _ if self.has_flags_for(test) => {}
+            _ if let Some(word) = self.also_comparing(test) => self.replace_last(word),
+            Compare::Integers(data) => self.set_flags(None, data),
+            Compare::UnsignedPairs { high, low } => {
+                self.set_flags(None, high);
+                self.when(Predicate::EQUAL, self.formats().data(None, low, Flags::Set), None);
             }
-            (Compare::Integers(data), _) => self.word(format::data(None, data)),
-            (Compare::UnsignedPairs { high, low }, _) => {
-                self.word(format::data(None, high));
-                self.word(when(Predicate::EQUAL, format::data(None, low)));
+            Compare::SignedPairs { low, high, difference } => {
+                self.set_flags(None, low);
+                self.set_flags(Some(difference), high);
             }
-            (Compare::SignedPairs { low, high, difference }, _) => {
-                self.word(format::data(None, low));
-                self.word(format::data(Some(difference), high) | SETS_FLAGS);
-            }
-            (Compare::Floats { ty, lhs, rhs }, _) => {
-                self.word(format::float_compare(ty, lhs, rhs));
-                self.word(format::TAKE_FLOAT_FLAGS);
+            Compare::Floats { ty, lhs, rhs } => {
+                self.word(vfp::compare(ty, lhs, rhs));
+                self.word(vfp::TAKE_FLAGS);
             }
         }
     }
 
+    pub(super) fn set_flags(&mut self, dst: Option<Reg>, data: Data) {
+        self.word(self.formats().data(dst, data, Flags::Set));
+    }
+
+    /// Runs `then` if `predicate` holds, and `otherwise` if not.
+    fn when(&mut self, predicate: Predicate, then: u32, otherwise: Option<u32>) {
+        let is_thumb = self.set() == InstructionSet::Thumb;
+        if is_thumb {
+            self.word(thumb::if_then(predicate, otherwise.is_some()));
+        }
+        for (predicate, word) in [(predicate, then)].into_iter().chain(otherwise.map(|word| (!predicate, word))) {
+            self.word(if is_thumb { word } else { a32::when(predicate, word) });
+        }
+    }
+
     pub(super) fn constant(&mut self, to: PhysReg, constant: Constant) {
-        let cpu = self.backend().cpu;
         match constant {
             Constant::Bits(ty, bits) if ty.is_float() => match FloatImmediate::new(ty, bits) {
-                Some(value) if cpu.vfp == Some(Vfp::V3) => self.word(format::float_immediate(ty, to, value)),
-                _ => self.load_literal(ty, to, Literal::Bits(ty, bits)),
+                Some(value) if self.backend().cpu.vfp == Some(Vfp::V3) => self.word(vfp::immediate(ty, to, value)),
+                _ => {
+                    self.refer_to_literal(Literal::Bits(ty, bits), self.formats().fixed().float_literal);
+                    let access = Access { direction: Direction::Load, storage: Storage::Whole(ty), reg: to, base: PC };
+                    self.word(vfp::transfer(access, Displacement::NONE));
+                }
             },
             Constant::Bits(_, bits) => self.integer(to, bits as u32),
             Constant::Address(symbol, offset) => self.address(to, Referent::Symbol(symbol), offset),
@@ -125,67 +170,96 @@ impl Assembler<'_, Arm> {
     }
 
     pub(super) fn integer(&mut self, to: PhysReg, value: u32) {
-        if let Some(data) = Data::constant(value) {
+        let literal = Literal::Bits(Type::I32, value.into());
+        let is_half = value >> 16 == 0 && self.backend().cpu.architecture >= Architecture::V7;
+        if let Some(data) = Data::constant(self.set(), value) {
             self.data(to, data);
-        } else if self.backend().cpu.architecture >= Architecture::V7 {
-            self.word(format::move_half(false, to, value as u16));
-            if value >> 16 != 0 {
-                self.word(format::move_half(true, to, (value >> 16) as u16));
+        } else if is_half || !self.prefers_literal(to, literal) {
+            self.word(self.formats().move_half(false, to, value as u16));
+            if !is_half {
+                self.word(self.formats().move_half(true, to, (value >> 16) as u16));
             }
         } else {
-            self.load_literal(Type::I32, to, Literal::Bits(Type::I32, value.into()));
+            self.load_literal(to, literal);
         }
     }
 
-    fn address(&mut self, to: PhysReg, target: Referent, offset: i32) {
+    pub(super) fn address(&mut self, to: PhysReg, target: Referent, offset: i32) {
+        let literal = Literal::Address(target, offset);
         // In an object file, the immediates of `movw` and `movt` must each hold the whole addend.
-        if self.backend().cpu.architecture < Architecture::V7 || i16::try_from(offset).is_err() {
-            return self.load_literal(Type::I32, to, Literal::Address(target, offset));
+        if self.prefers_literal(to, literal) || i16::try_from(offset).is_err() {
+            return self.load_literal(to, literal);
         }
-        for (high, kind) in [(false, format::MOVE_LOW), (true, format::MOVE_HIGH)] {
+        for (high, kind) in [false, true].into_iter().zip(self.formats().fixed().move_relocations) {
             self.relocate(0, kind, target, offset.into());
-            self.word(format::move_half(high, to, 0));
+            self.word(self.formats().move_half(high, to, 0));
         }
     }
 
-    fn load_literal(&mut self, ty: Type, to: PhysReg, literal: Literal) {
-        self.refer_to_literal(literal, if ty.is_float() { FLOAT_LITERAL } else { WORD_LITERAL });
-        let storage = Storage::Whole(ty);
-        self.word(format::transfer_at(Direction::Load, storage, to, PC, Mode::of(storage).split(0).0));
+    /// Whether a load is better than `movw` and `movt`. In Thumb code it is, where it is shorter.
+    fn prefers_literal(&self, to: PhysReg, literal: Literal) -> bool {
+        match self.set() {
+            InstructionSet::A32 => self.backend().cpu.architecture < Architecture::V7,
+            InstructionSet::Thumb => thumb::is_low(to) || self.has_literal(literal),
+        }
+    }
+
+    fn load_literal(&mut self, to: PhysReg, literal: Literal) {
+        let (word, form) = self.formats().load_literal(to);
+        self.refer_to_literal(literal, form);
+        self.word(word);
     }
 
     /// The address this far above the stack pointer, made with no other register.
     pub(super) fn stack_address(&mut self, to: PhysReg, offset: u32) {
-        let mut pieces = Immediate::pieces(offset).map(Operand::Immediate);
+        let mut pieces = Immediate::pieces(self.set(), offset).map(Operand::Immediate);
         self.data(to, pieces.next().map_or(Data::copy(SP), |first| Data::new(Opcode::Add, SP, first)));
-        pieces.for_each(|piece| self.data(to, Data::new(Opcode::Add, to, piece)));
+        for piece in pieces {
+            self.word(self.formats().data(Some(to.into()), Data::new(Opcode::Add, to, piece), Flags::Keep));
+        }
     }
 
     pub(super) fn copy(&mut self, to: PhysReg, from: PhysReg) {
         if is_float(to) {
-            self.word(format::float_unary(FloatUnary::Move, Type::F64, to.into(), from.into()));
+            self.word(vfp::unary(FloatUnary::Move, Type::F64, to.into(), from.into()));
         } else {
             self.data(to, Data::copy(from));
         }
     }
 
     pub(super) fn call_symbol(&mut self, symbol: Symbol) {
-        self.relocate(0, format::CALL, Referent::Symbol(symbol), (-format::PC_AHEAD).into());
-        self.word(format::BRANCH_AND_LINK);
+        let fixed = self.formats().fixed();
+        self.relocate(0, fixed.call_relocation, Referent::Symbol(symbol), (-fixed.pc_ahead).into());
+        self.word(fixed.call);
+    }
+
+    pub(super) fn call_through(&mut self, target: PhysReg) {
+        self.word(self.formats().branch_through(target, true));
+    }
+
+    pub(super) fn jump_through(&mut self, target: PhysReg) {
+        self.word(self.formats().branch_through(target, false));
     }
 
     pub(super) fn data(&mut self, dst: impl Into<Reg>, data: Data) {
         let dst = dst.into();
-        self.word(format::data(Some(dst), data));
+        self.word(self.formats().data(Some(dst), data, Flags::Free));
         self.note(Note::Computed(dst, data));
     }
 
     pub(super) fn replace_last(&mut self, word: u32) {
-        self.retract(4);
-        self.word(word);
+        self.set().write(word, |bytes| self.rewrite(bytes));
     }
 
     pub(super) fn word(&mut self, word: u32) {
-        self.put(&word.to_le_bytes());
+        self.set().write(word, |bytes| self.put(bytes));
+    }
+
+    pub(super) fn set(&self) -> InstructionSet {
+        self.backend().set
+    }
+
+    pub(super) fn formats(&self) -> &'static dyn Formats {
+        self.set().formats()
     }
 }

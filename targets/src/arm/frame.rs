@@ -2,7 +2,7 @@
 
 use super::Arm;
 use super::encode::Note;
-use super::format;
+use super::format::Direction;
 use super::inst::{Data, Opcode};
 use super::operand::{Immediate, Operand};
 use super::registers::{LR, PC, SP, core, double, is_float};
@@ -62,15 +62,14 @@ impl Assembler<'_, Arm> {
 
     pub(super) fn return_to_caller(&mut self) {
         if let Some(Note::Popped(others)) = self.last_note() {
-            self.retract(4);
-            self.pop(others.with(PC));
+            self.replace_last(self.multiple(Direction::Load, SP, others.with(PC)));
         } else {
-            self.word(format::branch_through(LR, false));
+            self.jump_through(LR);
         }
     }
 
     fn move_stack_pointer(&mut self, op: Opcode, mut depth: u32, amount: u32) {
-        for piece in Immediate::pieces(amount) {
+        for piece in Immediate::pieces(self.set(), amount) {
             self.data(SP, Data::new(op, SP, Operand::Immediate(piece)));
             depth = if op == Opcode::Add { depth - piece.value() } else { depth + piece.value() };
             self.set_depth(depth);

@@ -3,10 +3,11 @@
 use cortado_ir::{Storage, Type};
 
 use super::atomic::Atomic;
+use super::format::InstructionSet;
 use super::operand::{BitField, Immediate, Memory, Operand, Predicate, Shift};
 use crate::codegen::{Instruction, Operands, Reg};
 
-/// The data-processing operations, by opcode.
+/// The data-processing operations, by their opcodes in A32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Opcode {
     And = 0,
@@ -30,10 +31,10 @@ pub(crate) enum Opcode {
 
 impl Opcode {
     /// The operation that gives the same with its inputs exchanged.
-    pub(super) fn reversed(self) -> Option<Self> {
+    pub(super) fn reversed(self, set: InstructionSet) -> Option<Self> {
         match self {
             Self::Subtract => Some(Self::SubtractFrom),
-            Self::SubtractWithCarry => Some(Self::SubtractFromWithCarry),
+            Self::SubtractWithCarry if set == InstructionSet::A32 => Some(Self::SubtractFromWithCarry),
             Self::And | Self::Or | Self::Xor | Self::Add | Self::AddWithCarry | Self::TestAnd | Self::TestXor => {
                 Some(self)
             }
@@ -42,7 +43,7 @@ impl Opcode {
     }
 
     /// The operation with `value` as an immediate, or its twin with the opposite. Both leave the same carry.
-    pub(super) fn with_immediate(self, value: u32) -> Option<(Self, Operand)> {
+    pub(super) fn with_immediate(self, set: InstructionSet, value: u32) -> Option<(Self, Operand)> {
         let twin = match self {
             Self::Add => Some((Self::Subtract, value.wrapping_neg())),
             Self::Subtract => Some((Self::Add, value.wrapping_neg())),
@@ -53,8 +54,10 @@ impl Opcode {
             Self::Move => Some((Self::MoveNot, !value)),
             _ => None,
         };
-        let mut choices = [(self, value)].into_iter().chain(twin);
-        choices.find_map(|(op, value)| Some((op, Operand::Immediate(Immediate::new(value)?))))
+        // The smaller may fit an instruction of 16 bits.
+        let choices = [(self, value)].into_iter().chain(twin);
+        let fitting = choices.filter_map(|(op, value)| Some((op, Immediate::new(set, value)?)));
+        fitting.min_by_key(|(_, value)| value.value()).map(|(op, value)| (op, Operand::Immediate(value)))
     }
 }
 
@@ -76,8 +79,8 @@ impl Data {
     }
 
     /// A constant, if one instruction can make it.
-    pub(super) fn constant(value: u32) -> Option<Self> {
-        Opcode::Move.with_immediate(value).map(|(op, rhs)| Self { op, lhs: None, rhs })
+    pub(super) fn constant(set: InstructionSet, value: u32) -> Option<Self> {
+        Opcode::Move.with_immediate(set, value).map(|(op, rhs)| Self { op, lhs: None, rhs })
     }
 
     fn reads(self, reg: Reg) -> bool {
@@ -181,6 +184,14 @@ pub(crate) enum Compare {
 }
 
 impl Compare {
+    /// The register that it compares with zero, if that is all it does.
+    pub(super) fn with_zero(self) -> Option<Reg> {
+        let Compare::Integers(Data { op: Opcode::Compare, lhs, rhs: Operand::Immediate(value) }) = self else {
+            return None;
+        };
+        lhs.filter(|_| value.value() == 0)
+    }
+
     pub(super) fn reads(self, reg: Reg) -> bool {
         match self {
             Compare::Integers(data) => data.reads(reg),
@@ -205,7 +216,7 @@ pub(crate) enum Inst {
         dst: Reg,
         data: Data,
     },
-    /// It leaves its carry for the next instruction. Nothing that the allocator puts between them writes the flags.
+    /// It leaves its carry for the next instruction. Nothing that the allocator puts between them changes it.
     Carrying {
         dst: Reg,
         data: Data,
@@ -312,6 +323,13 @@ pub(crate) enum Inst {
     JumpThrough {
         entry: Memory,
     },
+    /// A jump with its table after it.
+    JumpByTable {
+        index: Reg,
+        scratch: Reg,
+        table: u32,
+        length: u32,
+    },
 }
 
 impl Instruction for Inst {
@@ -324,6 +342,7 @@ impl Instruction for Inst {
             Inst::Unary { dst, src, .. }
             | Inst::FloatUnary { dst, src, .. }
             | Inst::MoveSingle { dst, src }
+            | Inst::JumpByTable { scratch: dst, index: src, .. }
             | Inst::UpperSingle { dst, src } => {
                 operands.input(src);
                 operands.output(dst);

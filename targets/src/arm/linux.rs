@@ -3,7 +3,7 @@
 use cortado_ir::Type;
 
 use super::Arm;
-use super::format::{self, Block, Direction, branch_through, transfer_multiple};
+use super::format::Direction;
 use super::inst::{Data, Opcode};
 use super::operand::{Immediate, Operand, Predicate};
 use super::registers::{IP, LR, PC, SP, core, dwarf_number, is_float};
@@ -31,33 +31,33 @@ impl Assembler<'_, Arm> {
                 self.stack_value(Direction::Store, Type::I32, IP, block + 4);
                 self.copy(IP, FIRST);
                 self.stack_address(FIRST, block);
-                self.word(branch_through(IP, true));
+                self.call_through(IP);
             }
             Stub::Resume => {
                 let saved: RegSet = self.backend().abi.callee_saved.iter().copied().collect();
                 let doubles: RegSet = saved.iter().filter(|&register| is_float(register)).collect();
                 for registers in [RegSet::from_iter([SECOND, IP]), doubles, saved - doubles] {
                     if !registers.is_empty() {
-                        self.word(
-                            transfer_multiple(Direction::Load, Block::From, FIRST, registers) | format::WRITE_BACK,
-                        );
+                        self.word(self.multiple(Direction::Load, FIRST, registers));
                     }
                 }
                 // A signal may overwrite the block as soon as the stack pointer is above it.
                 self.copy(SP, IP);
-                self.word(branch_through(SECOND, false));
+                self.jump_through(SECOND);
             }
             Stub::CallOnStack => {
-                self.align_stack(SP, SECOND);
-                self.word(branch_through(FIRST, true));
-                self.word(format::UNDEFINED);
+                self.align_stack(SECOND, SECOND);
+                self.copy(SP, SECOND);
+                self.call_through(FIRST);
+                self.word(self.formats().fixed().undefined);
             }
             Stub::SystemCall => self.system_call(),
             Stub::Clone => self.clone_thread(),
             Stub::SignalReturn => self.numbered_call(SIGNAL_RETURN),
             Stub::Start { main, gives_status } => {
                 self.copy(FIRST, SP);
-                self.align_stack(SP, FIRST);
+                self.align_stack(SECOND, FIRST);
+                self.copy(SP, SECOND);
                 self.call_symbol(main);
                 if !gives_status {
                     self.integer(FIRST, 0);
@@ -84,8 +84,8 @@ impl Assembler<'_, Arm> {
         self.copy(NUMBER, FIRST);
         (0..3).for_each(|number| self.copy(core(number), core(number + 1)));
         self.stack_address(IP, 16);
-        self.word(transfer_multiple(Direction::Load, Block::From, IP, (3..6).map(core).collect()));
-        self.word(format::SYSTEM_CALL);
+        self.word(self.multiple(Direction::Load, IP, (3..6).map(core).collect()));
+        self.word(self.formats().fixed().system_call);
         self.restore_and_return();
     }
 
@@ -97,21 +97,22 @@ impl Assembler<'_, Arm> {
         self.copy(child_tid, parent_tid);
         self.align_stack(SECOND, SECOND);
         self.numbered_call(CLONE);
-        self.word(format::data(None, Data::new(Opcode::Compare, FIRST, Operand::Immediate(Immediate::byte(0)))));
-        self.unless(Predicate::EQUAL, Self::restore_and_return);
+        self.set_flags(None, Data::new(Opcode::Compare, FIRST, Operand::Immediate(Immediate::byte(0))));
+        self.unless(Predicate::EQUAL.into(), Self::restore_and_return);
         self.forget_caller();
         self.copy(FIRST, argument);
-        self.word(branch_through(function, true));
+        self.call_through(function);
         self.integer(FIRST, 0);
         self.numbered_call(EXIT_THREAD);
     }
 
     fn numbered_call(&mut self, number: u32) {
         self.integer(NUMBER, number);
-        self.word(format::SYSTEM_CALL);
+        self.word(self.formats().fixed().system_call);
     }
 
-    fn align_stack(&mut self, stack_pointer: PhysReg, top: PhysReg) {
-        self.data(stack_pointer, Data::new(Opcode::AndNot, top, Operand::Immediate(Immediate::byte(7))));
+    /// Thumb cannot do this straight into the stack pointer.
+    fn align_stack(&mut self, aligned: PhysReg, top: PhysReg) {
+        self.data(aligned, Data::new(Opcode::AndNot, top, Operand::Immediate(Immediate::byte(7))));
     }
 }

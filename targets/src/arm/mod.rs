@@ -1,10 +1,12 @@
 //! The 32-bit ARM back end, little-endian.
 //!
 //! The rules in `select`, `conditions`, `addressing` and `floats` choose from `inst`. What follows
-//! them, from `encode` down to `format`, writes those instructions as A32.
+//! them, from `encode` down to `format`, writes those instructions as A32 or as Thumb-2.
 
+mod a32;
 mod addressing;
 mod atomic;
+mod branch;
 mod conditions;
 mod cpu;
 mod decode;
@@ -17,25 +19,31 @@ mod linux;
 mod operand;
 mod registers;
 mod select;
+mod thumb;
 mod transfer;
+mod vfp;
 
 use cortado_ir::{DataLayout, Endian, InstData, Storage, Type, Value};
 
+use self::branch::Guard;
 use self::cpu::{Architecture, Cpu};
 use self::encode::Note;
-use self::format::Direction;
+use self::format::{Direction, InstructionSet};
 use self::inst::{Inst, Test};
-use self::operand::{Mode, Predicate};
+use self::operand::{Mode, Shift, ShiftKind};
 use crate::codegen::{
     Abi, Addressing, Arguments, Assembler, Backend, BranchForm, Callee, Constant, Decoded, Job, Label, PhysReg, Reg,
-    RegSet, Selector, Stub,
+    RegSet, Selector, Stub, TableForm,
 };
-use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
+use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, MachineInstruction, SystemCalls, Target};
 
 pub(crate) struct Arm {
     description: Description,
     abi: Abi,
     cpu: Cpu,
+    set: InstructionSet,
+    /// The back end for code that is built for size, if that has another instruction set.
+    compact: Option<Box<Arm>>,
 }
 
 impl Arm {
@@ -43,6 +51,8 @@ impl Arm {
     pub(crate) fn linux(name: &'static str, cpu: &str, hard_float: bool) -> Self {
         let mut cpu = Cpu::named(cpu);
         cpu.vfp = cpu.vfp.filter(|_| hard_float);
+        let [for_speed, for_size] = cpu.instruction_sets();
+        let code_unit = if for_size == InstructionSet::Thumb { 2 } else { 4 };
         let description = Description {
             name,
             cpu: cpu.name,
@@ -54,12 +64,19 @@ impl Arm {
             build_attributes: cpu.build_attributes(),
             pointer_relocation: format::ABSOLUTE_32,
             relative_relocation: format::RELATIVE_32,
-            call_frame: CallFrame { stack_pointer: 13, return_address: 14, pushed_by_call: 0, code_unit: 4 },
+            call_frame: CallFrame { stack_pointer: 13, return_address: 14, pushed_by_call: 0, code_unit },
             register_block_words: if cpu.vfp.is_some() { 25 } else { 9 },
             system_calls: SystemCalls { read: 3, write: 4, exit: linux::EXIT_GROUP },
             emulator: vec!["qemu-arm", "-cpu", cpu.emulated_as],
         };
-        Self { description, abi: registers::aapcs(cpu.vfp.is_some()), cpu }
+        let back_end = |set, compact| Self {
+            description: description.clone(),
+            abi: registers::aapcs(set, cpu.vfp.is_some()),
+            cpu,
+            set,
+            compact,
+        };
+        back_end(for_speed, (for_size != for_speed).then(|| Box::new(back_end(for_size, None))))
     }
 }
 
@@ -87,14 +104,14 @@ impl Target for Arm {
     }
 
     fn compile(&self, job: &Job) -> Result<CompiledFunction, Error> {
-        job.run(self)
+        job.run(self.compact.as_deref().filter(|_| job.options.for_size).unwrap_or(self))
     }
 }
 
 impl Backend for Arm {
     type Inst = Inst;
     type Test = Test;
-    type Condition = Predicate;
+    type Condition = Guard;
     type Note = Note;
 
     const SCALED_INDEX: bool = false;
@@ -103,9 +120,18 @@ impl Backend for Arm {
         &self.abi
     }
 
+    fn code_unit(&self) -> u32 {
+        self.set.length(self.set.formats().fixed().nop)
+    }
+
+    fn mode_bits(&self) -> u32 {
+        (self.set == InstructionSet::Thumb).into()
+    }
+
     fn addressing(&self, storage: Storage) -> Addressing {
-        let mode = Mode::of(storage);
-        Addressing { index: mode != Mode::Float, shifted_index: mode == Mode::Word, update: mode != Mode::Float }
+        let mode = Mode::of(self.set, storage);
+        let [index, shifted_index] = [0, 1].map(|count| mode.takes_index(Shift::new(ShiftKind::Left, count)));
+        Addressing { index, shifted_index, update: mode != Mode::Float }
     }
 
     fn arguments(&self, types: &[Type]) -> Arguments {
@@ -145,8 +171,7 @@ impl Backend for Arm {
     }
 
     fn encode_branch(assembler: &mut Assembler<Self>, test: &Test, outcome: bool, label: Label) {
-        assembler.compare(test);
-        assembler.branch(if outcome { test.holds } else { !test.holds }, label);
+        assembler.test_and_branch(test, outcome, label);
     }
 
     fn encode_constant(assembler: &mut Assembler<Self>, to: PhysReg, constant: Constant) {
@@ -168,7 +193,7 @@ impl Backend for Arm {
     fn encode_call(assembler: &mut Assembler<Self>, callee: Callee) {
         match callee {
             Callee::Direct(symbol) => assembler.call_symbol(symbol),
-            Callee::Indirect(address) => assembler.word(format::branch_through(address, true)),
+            Callee::Indirect(address) => assembler.call_through(address),
         }
     }
 
@@ -188,27 +213,46 @@ impl Backend for Arm {
         assembler.stub(stub);
     }
 
-    fn branch_forms(&self, _condition: Option<Predicate>) -> &'static [BranchForm] {
-        const FAR: i32 = 1 << 25;
-        &const { [BranchForm { size: 4, reach: format::PC_AHEAD - FAR..=format::PC_AHEAD + FAR - 4 }] }
+    fn branch_forms(&self, guard: Option<Guard>) -> &'static [BranchForm] {
+        branch::forms(self.set, guard)
     }
 
-    fn write_branch(&self, code: &mut Vec<u8>, condition: Option<Predicate>, _size: u32, distance: i32) {
-        let word = format::branch(distance);
-        code.extend(condition.map_or(word, |predicate| format::when(predicate, word)).to_le_bytes());
+    fn write_branch(&self, code: &mut Vec<u8>, guard: Option<Guard>, size: u32, distance: i32) {
+        branch::write(code, self.set, guard, size, distance);
+    }
+
+    fn table_forms(&self) -> &'static [TableForm] {
+        if self.set == InstructionSet::Thumb { branch::TABLE_FORMS } else { &[] }
+    }
+
+    fn write_table(&self, code: &mut Vec<u8>, form: &TableForm, registers: [PhysReg; 2], distances: &[i32]) {
+        branch::write_table(code, form, registers, distances);
     }
 
     fn write_padding(&self, code: &mut Vec<u8>, size: u32) {
-        code.extend(format::NOP.to_le_bytes().repeat(size as usize / 4));
+        let count = (size / self.code_unit()) as usize;
+        self.set.write(self.set.formats().fixed().nop, |nop| code.extend(nop.repeat(count)));
     }
 
     /// Its name when it has no predicate.
     fn mnemonic(&self, bytes: &[u8], _: &str) -> String {
-        let word = format::always(self.description.layout.read(bytes) as u32);
-        decode::decode(word, 0).text.split(' ').next().unwrap_or_default().into()
+        if self.set == InstructionSet::Thumb {
+            return decode::thumb::mnemonic(bytes);
+        }
+        let word = a32::always(self.description.layout.read(bytes) as u32);
+        decode::a32::decode(word, 0).text.split(' ').next().unwrap_or_default().into()
     }
 
     fn decode(&self, code: &[u8], offset: u32) -> Decoded {
-        decode::decode(self.description.layout.read(&code[offset as usize..][..4]) as u32, offset)
+        self.decode_after(code, offset, &[])
+    }
+
+    fn decode_after(&self, code: &[u8], offset: u32, earlier: &[MachineInstruction]) -> Decoded {
+        match self.set {
+            InstructionSet::A32 => {
+                decode::a32::decode(self.description.layout.read(&code[offset as usize..][..4]) as u32, offset)
+            }
+            InstructionSet::Thumb => decode::thumb::decode(code, offset, earlier),
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use cortado_ir::{Condition, Slot, Storage, Type};
 
+use super::format::InstructionSet;
+use super::{a32, thumb};
 use crate::codegen::{Instruction, Operands, Reg};
 
 /// What the flags must say for an instruction to run, by its condition field.
@@ -52,36 +54,40 @@ impl std::ops::Not for Predicate {
     }
 }
 
-/// Eight bits, rotated right by an even count.
+/// A constant that a data-processing instruction of the instruction set which made it can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Immediate(u16);
+pub(crate) struct Immediate(u32);
 
 impl Immediate {
     pub(super) const fn byte(value: u8) -> Self {
-        Self(value as u16)
+        Self(value as u32)
     }
 
-    pub(super) fn new(value: u32) -> Option<Self> {
-        (0..16).find_map(|half| {
-            Some(Self(half << 8 | u16::from(u8::try_from(value.rotate_left(2 * u32::from(half))).ok()?)))
-        })
+    pub(super) fn new(set: InstructionSet, value: u32) -> Option<Self> {
+        let field = match set {
+            InstructionSet::A32 => a32::rotated(value),
+            InstructionSet::Thumb => thumb::modified(value),
+        };
+        field.map(|_| Self(value))
     }
 
-    /// Immediates that share no bit and add up to `value`.
-    pub(super) fn pieces(mut value: u32) -> impl Iterator<Item = Self> {
+    /// One for an addition or subtraction that need not set the flags, for which Thumb has twelve plain bits.
+    pub(super) fn addend(set: InstructionSet, value: u32) -> Option<Self> {
+        if set == InstructionSet::Thumb && value < 1 << 12 { Some(Self(value)) } else { Self::new(set, value) }
+    }
+
+    /// [Addends](Self::addend) that share no bit and add up to `value`.
+    pub(super) fn pieces(set: InstructionSet, mut value: u32) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
-            let piece = value & 0xff_u32.checked_shl(value.trailing_zeros() & !1)?;
-            value -= piece;
-            Self::new(piece)
+            let byte = value & 0xff_u32.checked_shl(value.trailing_zeros() & !1)?;
+            let piece = Self::addend(set, value).filter(|_| set == InstructionSet::Thumb).unwrap_or(Self(byte));
+            value -= piece.0;
+            Some(piece)
         })
     }
 
     pub(super) fn value(self) -> u32 {
-        (self.field() & 0xff).rotate_right(2 * (self.field() >> 8))
-    }
-
-    pub(super) fn field(self) -> u32 {
-        self.0.into()
+        self.0
     }
 }
 
@@ -121,8 +127,12 @@ impl Shift {
         if count.is_multiple_of(32) { Self::NONE } else { Self(kind, (count % 32) as u8) }
     }
 
-    pub(super) fn field(self) -> u32 {
-        u32::from(self.1) << 2 | self.0 as u32
+    pub(super) fn kind(self) -> ShiftKind {
+        self.0
+    }
+
+    pub(super) fn count(self) -> u32 {
+        self.1.into()
     }
 }
 
@@ -155,7 +165,7 @@ impl BitField {
 pub(crate) enum Operand {
     Immediate(Immediate),
     Shifted(Reg, Shift),
-    /// Shifted by the low byte of a second register.
+    /// Shifted by the low byte of a second register. In Thumb code, only a move has this.
     ShiftedBy(Reg, ShiftKind, Reg),
 }
 
@@ -168,27 +178,40 @@ impl<R: Into<Reg>> From<R> for Operand {
 /// The families of loads and stores, which have different addressing modes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mode {
-    /// Words and unsigned bytes: twelve bits of offset, or a shifted index.
+    /// A32's words and unsigned bytes: twelve bits of offset, or a shifted index.
     Word,
-    /// Half-words and signed bytes: eight bits of offset, or a plain index.
+    /// A32's half-words and signed bytes: eight bits of offset, or a plain index.
     Narrow,
+    /// Thumb's integers: twelve bits of offset upwards or eight downwards, or an index shifted by up to three.
+    Thumb,
     /// Floats: eight bits of offset that count words, and no index.
     Float,
 }
 
 impl Mode {
-    pub(super) fn of(storage: Storage) -> Self {
+    pub(super) fn of(set: InstructionSet, storage: Storage) -> Self {
         match storage {
             Storage::Whole(ty) if ty.is_float() => Mode::Float,
+            _ if set == InstructionSet::Thumb => Mode::Thumb,
             Storage::Whole(_) | Storage::U8 => Mode::Word,
             Storage::I8 | Storage::I16 | Storage::U16 => Mode::Narrow,
+        }
+    }
+
+    pub(super) fn takes_index(self, shift: Shift) -> bool {
+        match self {
+            Mode::Word => true,
+            Mode::Narrow => shift == Shift::NONE,
+            Mode::Thumb => shift.count() <= 3,
+            Mode::Float => false,
         }
     }
 
     /// The part of `offset` that an instruction can hold, and the rest.
     pub(super) fn split(self, offset: i32) -> (Displacement, i32) {
         let mask = match self {
-            Mode::Word => 0xfff,
+            Mode::Thumb if offset < -0xff => return (Displacement((offset & 0xfff) as i16), offset & !0xfff),
+            Mode::Word | Mode::Thumb => 0xfff,
             Mode::Narrow => 0xff,
             Mode::Float => 0x3fc,
         };
@@ -202,6 +225,8 @@ impl Mode {
 pub(crate) struct Displacement(i16);
 
 impl Displacement {
+    pub(super) const NONE: Self = Self(0);
+
     pub(super) fn get(self) -> i32 {
         self.0.into()
     }
@@ -240,17 +265,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_immediate_is_found_again_from_its_value() {
-        for expected in (0..1 << 12).map(Immediate).map(Immediate::value) {
-            assert_eq!(Immediate::new(expected).map(Immediate::value), Some(expected));
-        }
-        assert_eq!([0x101, 0x1fe, u32::MAX].map(Immediate::new), [None; 3]);
-    }
-
-    #[test]
-    fn pieces_add_up() {
-        for whole in [0, 1, 0x1fe, 0x1234_5678, 0x8000_0001, u32::MAX] {
-            assert_eq!(Immediate::pieces(whole).map(Immediate::value).sum::<u32>(), whole);
+    fn pieces_fit_and_add_up() {
+        for set in [InstructionSet::A32, InstructionSet::Thumb] {
+            for whole in [0, 1, 0x1fe, 0xffc, 0x1234_5678, 0x8000_0001, u32::MAX] {
+                assert!(Immediate::pieces(set, whole).all(|piece| Immediate::addend(set, piece.0).is_some()));
+                assert_eq!(Immediate::pieces(set, whole).map(Immediate::value).sum::<u32>(), whole);
+            }
         }
     }
 

@@ -5,7 +5,7 @@
 
 use cortado_ir::{DataLayout, Type};
 
-use super::format::ABSOLUTE_32;
+use super::format::{ABSOLUTE_32, InstructionSet};
 use crate::codegen::{Abi, Argument, Arguments, Machine, PhysReg};
 
 /// The thread's context.
@@ -33,10 +33,13 @@ pub(super) fn dwarf_number(register: PhysReg) -> u16 {
 }
 
 /// The base standard, or its variant that passes floats in VFP registers.
-pub(super) fn aapcs(has_vfp: bool) -> Abi {
+pub(super) fn aapcs(set: InstructionSet, has_vfp: bool) -> Abi {
     let doubles = |numbers: std::ops::Range<u8>| numbers.filter(|_| has_vfp).map(double);
     let kept = [4, 5, 6, 7, 8, 10, 11].map(core);
-    let integers: Vec<PhysReg> = (0..4).map(core).chain([IP, LR]).chain(kept).collect();
+    let mut integers: Vec<PhysReg> = (0..4).map(core).chain([IP, LR]).chain(kept).collect();
+    if set == InstructionSet::Thumb {
+        integers.sort_by_key(|&register| register >= core(8));
+    }
     let floats: Vec<PhysReg> = doubles(0..16).collect();
     // The core registers come last, so that one `push` takes them and the return address.
     let callee_saved: Vec<PhysReg> = doubles(8..16).chain(kept).collect();
@@ -87,7 +90,7 @@ mod tests {
     use super::*;
 
     fn places(types: &[Type]) -> Vec<Argument> {
-        arguments(&aapcs(true), DataLayout::bits32(cortado_ir::Endian::Little), types).places
+        arguments(&aapcs(InstructionSet::A32, true), DataLayout::bits32(cortado_ir::Endian::Little), types).places
     }
 
     #[test]

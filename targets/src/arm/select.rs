@@ -5,6 +5,7 @@ use cortado_ir::{BinaryOp, InstData, Op, PairOp, Type, UnaryOp, Value};
 use super::Arm;
 use super::atomic::{Action, Atomic};
 use super::cpu::Architecture::{self, V6, V7};
+use super::format::InstructionSet;
 use super::inst::{Accumulator, Data, Factors, Inst, Opcode, Unary};
 use super::operand::{BitField, Immediate, Operand, Shift, ShiftKind};
 use super::registers::{CONTEXT, SP};
@@ -92,6 +93,10 @@ impl Selector<'_, Arm> {
 
     fn binary_op(&mut self, op: BinaryOp, dst: Reg, x: Value, y: Value) -> Option<Inst> {
         let data = match (op, self.word(y)) {
+            (BinaryOp::Add, Some(addend)) if let Some(data) = self.plus_immediate(x, addend) => data,
+            (BinaryOp::Subtract, Some(addend)) if let Some(data) = self.plus_immediate(x, addend.wrapping_neg()) => {
+                data
+            }
             (BinaryOp::Add, _) if let Some(inst) = self.accumulate(dst, x, y, Accumulator::Plus) => return Some(inst),
             (BinaryOp::Add, _) if let Some(inst) = self.accumulate(dst, y, x, Accumulator::Plus) => return Some(inst),
             (BinaryOp::Add, _) => self.operation(Opcode::Add, x, y),
@@ -134,9 +139,18 @@ impl Selector<'_, Arm> {
         Some(Inst::Data { dst, data })
     }
 
+    /// `x + addend`, if one instruction that need not set the flags can do that.
+    fn plus_immediate(&mut self, x: Value, addend: u32) -> Option<Data> {
+        let mut choices = [(Opcode::Add, addend), (Opcode::Subtract, addend.wrapping_neg())];
+        choices.sort_by_key(|&(_, value)| value);
+        let (op, value) =
+            choices.into_iter().find_map(|(op, value)| Some((op, Immediate::addend(self.set(), value)?)))?;
+        Some(Data::new(op, self.reg(x), Operand::Immediate(value)))
+    }
+
     /// `x op y`, with a constant or a shift on whichever side has one.
     pub(super) fn operation(&mut self, op: Opcode, x: Value, y: Value) -> Data {
-        let (op, x, y) = match op.reversed() {
+        let (op, x, y) = match op.reversed(self.set()) {
             Some(reversed) if self.flexibility(x) > self.flexibility(y) => (reversed, y, x),
             _ => (op, x, y),
         };
@@ -148,7 +162,7 @@ impl Selector<'_, Arm> {
     }
 
     pub(super) fn with_constant(&mut self, op: Opcode, lhs: Reg, constant: u32) -> Data {
-        match op.with_immediate(constant) {
+        match op.with_immediate(self.set(), constant) {
             Some((op, rhs)) => Data::new(op, lhs, rhs),
             None => Data::new(op, lhs, self.materialize(Constant::Bits(Type::I32, constant.cast_signed().into()))),
         }
@@ -167,6 +181,8 @@ impl Selector<'_, Arm> {
     pub(super) fn operand(&mut self, value: Value) -> Operand {
         match self.as_shifted(value) {
             Some((op, x, count)) => self.shifted(op, x, count),
+            // Thumb has the stack pointer only as a first input.
+            None if self.set() == InstructionSet::Thumb => self.reg(value).into(),
             None => self.compared_reg(value).into(),
         }
     }
@@ -174,7 +190,8 @@ impl Selector<'_, Arm> {
     /// A shift by a constant is free, so it is repeated at each use.
     pub(super) fn as_shifted(&self, value: Value) -> Option<(BinaryOp, Value, Value)> {
         let (Op::Binary(op), &[x, count]) = self.definition(value)? else { return None };
-        (op.is_shift() && (self.word(count).is_some() || self.coverable(value).is_some())).then_some((op, x, count))
+        let by_register = self.set() == InstructionSet::A32 && self.coverable(value).is_some();
+        (op.is_shift() && (self.word(count).is_some() || by_register)).then_some((op, x, count))
     }
 
     fn shifted(&mut self, op: BinaryOp, x: Value, count: Value) -> Operand {
@@ -199,7 +216,8 @@ impl Selector<'_, Arm> {
 
     fn mask(&mut self, dst: Reg, x: Value, mask: u32) -> Inst {
         let is_low = mask != 0 && mask.leading_zeros() + mask.trailing_ones() == 32;
-        let is_cheap = Opcode::And.with_immediate(mask).is_some() || (self.hoists_constants() && !self.has(V7));
+        let is_cheap =
+            Opcode::And.with_immediate(self.set(), mask).is_some() || (self.hoists_constants() && !self.has(V7));
         // The bits that `mask` keeps, where they lay before a shift to the right.
         let shifted_field = match self.coverable(x) {
             Some((Op::Binary(op @ (BinaryOp::ShiftRight | BinaryOp::ShiftRightUnsigned)), &[src, count])) => {
@@ -243,7 +261,8 @@ impl Selector<'_, Arm> {
     /// Covers `product`, if it is one, along with what is done to it and `other`.
     fn accumulate(&mut self, dst: Reg, other: Value, product: Value, how: fn(Reg) -> Accumulator) -> Option<Inst> {
         let (x, y) = self.binary(product, BinaryOp::Multiply)?;
-        let is_immediate = self.word(other).is_some_and(|constant| Opcode::Add.with_immediate(constant).is_some());
+        let is_immediate =
+            self.word(other).is_some_and(|constant| Opcode::Add.with_immediate(self.set(), constant).is_some());
         let is_better_apart = is_immediate || self.word(y).and_then(as_shift).is_some();
         (!is_better_apart).then(|| Inst::Multiply {
             dst,
@@ -307,6 +326,10 @@ impl Selector<'_, Arm> {
     fn compute_with(&mut self, op: Opcode, x: Value, constant: u8) -> Reg {
         let lhs = self.reg(x);
         self.compute(Data::new(op, lhs, Operand::Immediate(Immediate::byte(constant))))
+    }
+
+    pub(super) fn set(&self) -> InstructionSet {
+        self.backend().set
     }
 
     fn has(&self, architecture: Architecture) -> bool {

@@ -2,13 +2,13 @@
 
 use cortado_ir::{Storage, Type};
 
-use super::Arm;
 use super::cpu::Architecture;
 use super::encode::Note;
-use super::format::{self, Block, Direction};
+use super::format::{Access, Block, Direction, InstructionSet, Multiple};
 use super::inst::{Data, Opcode};
 use super::operand::{Displacement, Memory, Mode, Operand};
 use super::registers::{IP, LR, SP, is_float};
+use super::{Arm, vfp};
 use crate::codegen::{Assembler, PhysReg, RegSet};
 
 /// Words in a row, moved to or from registers with rising numbers.
@@ -31,22 +31,20 @@ impl Run {
         (follows && !has_changed_base).then_some(Self { registers: lower.registers | upper.registers, ..lower })
     }
 
-    fn encode(self, architecture: Architecture) -> Option<u32> {
+    fn encode(self, arm: &Arm) -> Option<u32> {
         let Self { direction, base, offset, registers } = self;
         let block = match offset {
             0 => Block::From,
-            4 => Block::Above,
+            4 if arm.set == InstructionSet::A32 => Block::Above,
             _ if offset == -4 * registers.len() as i32 => Block::Below,
             _ => {
-                let first = registers.iter().next()?;
-                let is_pair = first.number().is_multiple_of(2) && registers.bits() == 3 << first.number();
+                let pair = registers.iter().collect::<Vec<_>>().try_into().ok()?;
                 // Before ARMv7, `ldrd` may need a multiple of eight. Only the stack pointer is known to be one.
-                let is_aligned = architecture >= Architecture::V7 || (base == SP && offset % 8 == 0);
-                let offset = u8::try_from(offset).ok().filter(|_| is_pair && is_aligned)?;
-                return Some(format::transfer_pair(direction, first, base, offset));
+                let is_aligned = arm.cpu.architecture >= Architecture::V7 || (base == SP && offset % 8 == 0);
+                return arm.set.formats().transfer_pair(direction, pair, base, offset).filter(|_| is_aligned);
             }
         };
-        Some(format::transfer_multiple(direction, block, base, registers))
+        Some(arm.set.formats().transfer_multiple(Multiple { direction, block, base, registers, moves_base: false }))
     }
 }
 
@@ -62,11 +60,13 @@ impl Assembler<'_, Arm> {
         match memory {
             Memory::Offset(base, offset) => {
                 let base = base.physical();
-                if let Some(step) = self.last_step(base, storage).filter(|_| offset.get() == 0 && reg != base) {
-                    return self
-                        .replace_last(format::transfer_at(direction, storage, reg, base, step) | format::WRITE_BACK);
+                let access = Access { direction, storage, reg, base };
+                if let Some(step) = self.last_step(base, storage).filter(|_| offset.get() == 0 && reg != base)
+                    && let Some(word) = self.formats().transfer_stepping(access, step)
+                {
+                    return self.replace_last(word);
                 }
-                let word = format::transfer_at(direction, storage, reg, base, offset);
+                let word = self.transfer_at(access, offset);
                 if plain && matches!(storage, Storage::Whole(_)) && !is_float(reg) {
                     self.merge(Run { direction, base, offset: offset.get(), registers: RegSet::EMPTY.with(reg) }, word);
                 } else {
@@ -74,12 +74,17 @@ impl Assembler<'_, Arm> {
                 }
             }
             Memory::Indexed(base, index, shift) => {
-                self.word(format::transfer_indexed(direction, storage, reg, base.physical(), index, shift));
+                let access = Access { direction, storage, reg, base: base.physical() };
+                self.word(self.formats().transfer_indexed(access, index, shift));
             }
             Memory::Slot(slot, offset) => {
                 self.on_stack(direction, storage, reg, self.frame().slot(slot) as i32 + offset, plain);
             }
         }
+    }
+
+    pub(super) fn transfer_at(&self, access: Access, offset: Displacement) -> u32 {
+        if is_float(access.reg) { vfp::transfer(access, offset) } else { self.formats().transfer_at(access, offset) }
     }
 
     /// What the last instruction added to `base`, if an access could add that itself.
@@ -88,9 +93,9 @@ impl Assembler<'_, Arm> {
             return None;
         };
         let step = i32::from(u16::try_from(step.value()).ok()?);
-        let (near, far) = Mode::of(storage).split(if op == Opcode::Add { step } else { -step });
+        let (near, far) = Mode::of(self.set(), storage).split(if op == Opcode::Add { step } else { -step });
         let is_step = matches!(op, Opcode::Add | Opcode::Subtract) && dst == base.into() && lhs == Some(dst);
-        (is_step && far == 0 && base != SP && Mode::of(storage) != Mode::Float).then_some(near)
+        (is_step && far == 0 && base != SP && Mode::of(self.set(), storage) != Mode::Float).then_some(near)
     }
 
     /// Loads or stores a whole value this far above the stack pointer.
@@ -101,7 +106,7 @@ impl Assembler<'_, Arm> {
     fn merge(&mut self, run: Run, alone: u32) {
         if let Some(Note::Transferred(last)) = self.last_note()
             && let Some(both) = last.merge(run)
-            && let Some(word) = both.encode(self.backend().cpu.architecture)
+            && let Some(word) = both.encode(self.backend())
         {
             self.replace_last(word);
             self.note(Note::Transferred(both));
@@ -114,7 +119,7 @@ impl Assembler<'_, Arm> {
     /// The far end of a large frame needs a register for its address. Unless the access is about
     /// to replace one, it is borrowed.
     fn on_stack(&mut self, direction: Direction, storage: Storage, reg: PhysReg, offset: i32, plain: bool) {
-        let (near, far) = Mode::of(storage).split(offset);
+        let (near, far) = Mode::of(self.set(), storage).split(offset);
         if far == 0 {
             return self.transfer(direction, storage, reg, Memory::Offset(SP.into(), near), plain);
         }
@@ -131,9 +136,9 @@ impl Assembler<'_, Arm> {
             self.push(borrowed);
             self.set_depth(size + 4);
         }
-        let (near, far) = Mode::of(storage).split(offset + 4 * i32::from(borrows));
+        let (near, far) = Mode::of(self.set(), storage).split(offset + 4 * i32::from(borrows));
         self.stack_address(base, far.cast_unsigned());
-        self.word(format::transfer_at(direction, storage, reg, base, near));
+        self.word(self.transfer_at(Access { direction, storage, reg, base }, near));
         if borrows {
             self.pop(borrowed);
             self.set_depth(size);
@@ -141,10 +146,21 @@ impl Assembler<'_, Arm> {
     }
 
     pub(super) fn push(&mut self, registers: RegSet) {
-        self.word(format::transfer_multiple(Direction::Store, Block::Below, SP, registers) | format::WRITE_BACK);
+        self.word(self.multiple(Direction::Store, SP, registers));
     }
 
     pub(super) fn pop(&mut self, registers: RegSet) {
-        self.word(format::transfer_multiple(Direction::Load, Block::From, SP, registers) | format::WRITE_BACK);
+        self.word(self.multiple(Direction::Load, SP, registers));
+    }
+
+    /// A push or a pop, on the stack that `base` points to.
+    pub(super) fn multiple(&self, direction: Direction, base: PhysReg, registers: RegSet) -> u32 {
+        let block = if direction == Direction::Load { Block::From } else { Block::Below };
+        let multiple = Multiple { direction, block, base, registers, moves_base: true };
+        if registers.iter().any(is_float) {
+            vfp::transfer_multiple(multiple)
+        } else {
+            self.formats().transfer_multiple(multiple)
+        }
     }
 }

@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 
 pub use self::delay::{Behaviour, Effects};
 use super::literals::{LiteralLoad, Pending};
-use super::relax::{Gap, GapKind, Mark, Relaxed};
+use super::relax::{Gap, GapKind, Mark, Relaxed, table_size};
 use super::select::TABLE_ENTRY_BYTES;
 use super::variables::{Moment, Timeline};
-use super::{Backend, FrameLayout, Literal, LiteralForm, RegSet};
+use super::{Backend, FrameLayout, Literal, LiteralForm, PhysReg, RegSet};
 use crate::{CallSite, CompiledFunction, FrameRule, Line, Referent, Relocation, Section};
 
 /// A place in the code that branches can go to.
@@ -28,6 +28,8 @@ pub struct Assembler<'a, B: Backend> {
     backend: &'a B,
     frame: &'a FrameLayout,
     bytes: Vec<u8>,
+    /// How many of them came last, in one piece.
+    last_length: u32,
     alignment: u32,
     gaps: Vec<Gap<B::Condition>>,
     labels: PrimaryMap<Label, Option<Mark>>,
@@ -61,7 +63,8 @@ impl<'a, B: Backend> Assembler<'a, B> {
             backend,
             frame,
             bytes: Vec::new(),
-            alignment: call_frame.code_unit.into(),
+            last_length: 0,
+            alignment: backend.code_unit(),
             gaps: Vec::new(),
             labels: PrimaryMap::new(),
             relocations: Vec::new(),
@@ -97,6 +100,7 @@ impl<'a, B: Backend> Assembler<'a, B> {
     /// Appends bytes.
     pub fn put(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
+        self.last_length = bytes.len() as u32;
     }
 
     /// Has the linker fill a field that starts `ahead` bytes after the code so far.
@@ -125,16 +129,25 @@ impl<'a, B: Backend> Assembler<'a, B> {
     }
 
     /// Puts a literal in the next pool, for the instruction that is about to be appended. A pool is
-    /// aligned as the instructions are.
+    /// aligned to four bytes.
     pub fn refer_to_literal(&mut self, literal: Literal, form: LiteralForm) {
         let (bytes, now) = (self.literal_bytes(literal), self.furthest_offset());
         let literal = self.pending.add((literal, bytes), now, form.reach, || self.labels.push(None));
         self.literal_loads.push(LiteralLoad { mark: self.mark(), literal, form });
     }
 
+    /// Whether the next pool has this literal already, so that another load of it adds nothing there.
+    pub fn has_literal(&self, literal: Literal) -> bool {
+        self.pending.holds(literal)
+    }
+
     /// Places the pool here, with a jump over it, if it cannot wait for another machine instruction.
     pub(super) fn keep_literals_in_reach(&mut self) {
-        if self.pending.is_due(self.furthest_offset()) {
+        self.keep_literals_in_reach_beyond(0);
+    }
+
+    fn keep_literals_in_reach_beyond(&mut self, bytes: u32) {
+        if self.pending.is_due(self.furthest_offset() + bytes) {
             let after = self.new_label();
             self.add_gap(GapKind::Branch(None, after));
             self.place_literals();
@@ -150,8 +163,13 @@ impl<'a, B: Backend> Assembler<'a, B> {
     }
 
     fn place_literals(&mut self) {
+        let pool = std::mem::take(&mut self.pending).into_pool();
+        if pool.is_empty() {
+            return;
+        }
+        self.align(4);
         let (description, start) = (self.backend.description(), self.mark());
-        for (label, literal) in std::mem::take(&mut self.pending).into_pool() {
+        for (label, literal) in pool {
             self.bind(label);
             let mut bytes = [0; 8];
             let bytes = &mut bytes[..self.literal_bytes(literal) as usize];
@@ -163,9 +181,7 @@ impl<'a, B: Backend> Assembler<'a, B> {
             }
             self.put(bytes);
         }
-        if start != self.mark() {
-            self.literal_pools.push([start, self.mark()]);
-        }
+        self.literal_pools.push([start, self.mark()]);
     }
 
     fn literal_bytes(&self, literal: Literal) -> u32 {
@@ -200,6 +216,32 @@ impl<'a, B: Backend> Assembler<'a, B> {
         self.put(B::DELAY_SLOT);
     }
 
+    /// Appends a jump through the table that [selection](Backend::select_jump_table) named, and that table, in the
+    /// shortest [form](Backend::table_forms) that will reach. `registers` are for [`Backend::write_table`].
+    pub fn jump_by_table(&mut self, table: u32, length: u32, registers: [PhysReg; 2]) {
+        let mut targets: Box<[Label]> =
+            self.table_entries[(table / TABLE_ENTRY_BYTES) as usize..][..length as usize].into();
+        // The short forms reach only forwards, so the way back is by a jump after the table.
+        let mut turns: Vec<[Label; 2]> = Vec::new();
+        for target in &mut targets {
+            if self.is_bound(*target) {
+                let known = turns.iter().position(|turn| turn[1] == *target).unwrap_or_else(|| {
+                    turns.push([self.labels.push(None), *target]);
+                    turns.len() - 1
+                });
+                *target = turns[known][0];
+            }
+        }
+        let gap = GapKind::Table(registers, targets);
+        let longest_turns: u32 = turns.iter().map(|turn| self.longest(&GapKind::Branch(None, turn[1]))).sum();
+        self.keep_literals_in_reach_beyond(self.longest(&gap) + longest_turns);
+        self.add_gap(gap);
+        for [turn, target] in turns {
+            self.bind(turn);
+            self.jump(target);
+        }
+    }
+
     /// Runs what `encode` appends unless `condition` holds.
     pub fn unless(&mut self, condition: B::Condition, encode: impl FnOnce(&mut Self)) {
         let after = self.new_label();
@@ -222,6 +264,29 @@ impl<'a, B: Backend> Assembler<'a, B> {
     pub fn retract(&mut self, count: usize) {
         self.bytes.truncate(self.bytes.len() - count);
         self.note = None;
+    }
+
+    /// How many bytes were [put](Self::put) last.
+    pub fn last_length(&self) -> u32 {
+        self.last_length
+    }
+
+    /// Replaces those bytes with any number of others, and drops their note. The note must still be
+    /// [there](Self::last_note), which shows that no label, branch or other bytes have come since.
+    pub fn rewrite(&mut self, bytes: &[u8]) {
+        let old = self.mark();
+        self.retract(self.last_length as usize);
+        self.put(bytes);
+        let new = self.mark();
+        let lines = self.lines.iter_mut().rev().map(|line| &mut line.0);
+        lines.take_while(|mark| **mark == old).for_each(|mark| *mark = new);
+        let rules = self.rules.iter_mut().rev().map(|rule| &mut rule.0);
+        rules.take_while(|mark| **mark == old).for_each(|mark| *mark = new);
+        let moments = self.timeline.iter_mut().flat_map(|timeline| timeline.moments.iter_mut().rev());
+        moments.take_while(|moment| moment.0 == old).for_each(|moment| moment.0 = new);
+        if self.prologue_end == old {
+            self.prologue_end = new;
+        }
     }
 
     /// Says that the stack pointer is now `depth` bytes below the caller's.
@@ -285,7 +350,7 @@ impl<'a, B: Backend> Assembler<'a, B> {
     /// Pads the code to a multiple of `alignment`, and aligns the function as much.
     pub(super) fn align(&mut self, alignment: u32) {
         self.alignment = self.alignment.max(alignment);
-        if !self.is_empty() && alignment > self.backend.description().call_frame.code_unit.into() {
+        if !self.is_empty() && alignment > self.backend.code_unit() {
             self.add_gap(GapKind::Padding(alignment));
         }
     }
@@ -310,9 +375,9 @@ impl<'a, B: Backend> Assembler<'a, B> {
         }
     }
 
-    /// Starts the constants with the jump tables.
+    /// Starts the constants with the jump tables, unless those lie among the code.
     pub(super) fn set_tables(&mut self, entries: Vec<Label>) {
-        if !entries.is_empty() {
+        if !entries.is_empty() && self.backend.table_forms().is_empty() {
             self.constants.bytes = vec![0; entries.len() * TABLE_ENTRY_BYTES as usize];
             self.constants.alignment = TABLE_ENTRY_BYTES;
         }
@@ -330,13 +395,16 @@ impl<'a, B: Backend> Assembler<'a, B> {
             (form.patch)(&mut bytes[offset as usize..], distance);
         }
         let pools = self.literal_pools.iter().map(|&[start, end]| relaxed.offset(start)..relaxed.offset(end));
+        let mut literal_pools: Vec<_> = pools.chain(relaxed.table_data(self.backend)).collect();
+        literal_pools.sort_by_key(|pool| pool.start);
         let relocations = self.relocations.into_iter();
         let relocations =
             relocations.map(|(mark, field)| Relocation { offset: relaxed.offset(mark) + field.offset, ..field });
         let mut relocations: Vec<Relocation> = relocations.chain(relaxed.relocations(self.backend)).collect();
         relocations.sort_by_key(|field| field.offset);
         let kind = self.backend.abi().table_relocation;
-        for (&label, offset) in self.table_entries.iter().zip((0..).step_by(TABLE_ENTRY_BYTES as usize)) {
+        let apart = self.table_entries.iter().filter(|_| self.backend.table_forms().is_empty());
+        for (&label, offset) in apart.zip((0..).step_by(TABLE_ENTRY_BYTES as usize)) {
             let addend = relaxed.label(label).into();
             self.constants.relocations.push(Relocation { offset, kind, target: Referent::Code, addend });
         }
@@ -363,7 +431,8 @@ impl<'a, B: Backend> Assembler<'a, B> {
             frame: self.frame.facts(self.backend),
             calls: calls.collect(),
             code: Section { bytes, alignment: self.alignment, relocations },
-            literal_pools: pools.collect(),
+            mode_bits: self.backend.mode_bits(),
+            literal_pools,
             constants: self.constants,
             listing: None,
             instructions: Vec::new(),
@@ -378,10 +447,17 @@ impl<'a, B: Backend> Assembler<'a, B> {
     }
 
     fn add_gap(&mut self, kind: GapKind<B::Condition>) {
-        self.gap_bytes += match kind {
+        self.gap_bytes += self.longest(&kind);
+        self.gaps.push(Gap { after_bytes: self.bytes.len() as u32, kind });
+    }
+
+    fn longest(&self, kind: &GapKind<B::Condition>) -> u32 {
+        match *kind {
             GapKind::Branch(condition, _) => self.backend.branch_forms(condition).last().map_or(0, |form| form.size),
             GapKind::Padding(alignment) => alignment,
-        };
-        self.gaps.push(Gap { after_bytes: self.bytes.len() as u32, kind });
+            GapKind::Table(_, ref targets) => {
+                self.backend.table_forms().last().map_or(0, |form| table_size(self.backend, form, targets.len()))
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use cortado_ir::{Function, InstData, Slot, Storage, Symbol, Type, Value};
 
 use super::{Abi, Addressing, Arguments, Assembler, Instruction, Label, PhysReg, Reg, RegSet, Selector};
-use crate::{Options, Target};
+use crate::{MachineInstruction, Options, Target};
 
 /// A CPU, as the shared code generator sees it.
 pub trait Backend: Target + Sized {
@@ -33,6 +33,16 @@ pub trait Backend: Target + Sized {
 
     /// The registers and the calling convention.
     fn abi(&self) -> &Abi;
+
+    /// The length of its shortest instruction. A target with two instruction sets describes the shorter of both.
+    fn code_unit(&self) -> u32 {
+        self.description().call_frame.code_unit.into()
+    }
+
+    /// What its code has as [`mode_bits`](crate::CompiledFunction::mode_bits).
+    fn mode_bits(&self) -> u32 {
+        0
+    }
 
     /// What an access of this kind can do, on a CPU with no [scaled index](Self::SCALED_INDEX).
     fn addressing(&self, _storage: Storage) -> Addressing {
@@ -85,7 +95,8 @@ pub trait Backend: Target + Sized {
     fn select_test(selector: &mut Selector<Self>, condition: Value) -> Self::Test;
 
     /// Chooses a jump through entry `index` of the table at offset `table` in the function's
-    /// constants. The index is in range, and each entry is a 32-bit address.
+    /// constants. The index is in range, and each entry is a 32-bit address. A back end with
+    /// [table forms](Self::table_forms) passes `table` on to [`Assembler::jump_by_table`] instead.
     fn select_jump_table(selector: &mut Selector<Self>, index: Value, table: u32);
 
     /// Gives a register that has the low 32 bits of `source`, and zeros above them if it is wider.
@@ -176,11 +187,26 @@ pub trait Backend: Target + Sized {
         None
     }
 
+    /// The encodings of a jump with its table after it, shortest first. With none, tables are among the constants.
+    fn table_forms(&self) -> &'static [TableForm] {
+        &[]
+    }
+
+    /// Appends such a jump and its table. Each distance counts from the jump's first byte.
+    fn write_table(&self, _code: &mut Vec<u8>, _form: &TableForm, _registers: [PhysReg; 2], _distances: &[i32]) {
+        unreachable!("no table lies among the code");
+    }
+
     /// Appends `size` bytes of instructions that do nothing.
     fn write_padding(&self, code: &mut Vec<u8>, size: u32);
 
     /// Decodes the instruction at `offset`, for a listing.
     fn decode(&self, code: &[u8], offset: u32) -> Decoded;
+
+    /// The same, for a CPU on which the `earlier` instructions can change what this one means.
+    fn decode_after(&self, code: &[u8], offset: u32, _earlier: &[MachineInstruction]) -> Decoded {
+        self.decode(code, offset)
+    }
 
     /// Which of the target's [mnemonics](Target::mnemonics) an instruction with these bytes and this text has.
     fn mnemonic(&self, _bytes: &[u8], text: &str) -> String {
@@ -214,6 +240,19 @@ pub struct BranchForm {
     /// Its length in bytes.
     pub size: u32,
     /// How far the target may be from the branch's first byte.
+    pub reach: RangeInclusive<i32>,
+}
+
+/// One encoding of a jump through a table that follows it. The whole is padded to the [code unit](Backend::code_unit).
+#[derive(Clone, Debug)]
+pub struct TableForm {
+    /// The bytes of instructions before the first entry.
+    pub head: u32,
+    /// The bytes of each entry.
+    pub entry: u32,
+    /// Whether the entries are numbers, and not instructions.
+    pub is_data: bool,
+    /// How far a target may be from the jump's first byte.
     pub reach: RangeInclusive<i32>,
 }
 

@@ -16,11 +16,14 @@ pub(super) fn decode<B: Backend>(backend: &B, function: &CompiledFunction) -> Ve
     let mut offset = 0;
     while offset < code.len() as u32 {
         pools.next_if(|pool| pool.end <= offset);
-        let (mnemonic, Decoded { length, text, target }) = if pools.peek().is_some_and(|pool| pool.contains(&offset)) {
-            let word = backend.description().layout.read(&code[offset as usize..][..4]);
-            (None, Decoded { length: 4, text: format!(".long {word:#x}"), target: None })
+        let (mnemonic, Decoded { length, text, target }) = if let Some(pool) = pools.peek()
+            && pool.contains(&offset)
+        {
+            let (directive, length) = if pool.end - offset < 4 { (".short", 2) } else { (".long", 4) };
+            let value = backend.description().layout.read(&code[offset as usize..][..length as usize]);
+            (None, Decoded { length, text: format!("{directive} {value:#x}"), target: None })
         } else {
-            let decoded = backend.decode(code, offset);
+            let decoded = backend.decode_after(code, offset, &instructions);
             (Some(backend.mnemonic(&code[offset as usize..][..decoded.length as usize], &decoded.text)), decoded)
         };
         instructions.push(MachineInstruction { offset, length, mnemonic, text, target });

@@ -67,6 +67,10 @@ impl Pending {
         })
     }
 
+    pub(super) fn holds(&self, literal: Literal) -> bool {
+        self.labels.contains_key(&literal)
+    }
+
     /// Whether one more instruction might put a literal out of reach.
     pub(super) fn is_due(&self, now: u32) -> bool {
         self.tightest.is_some_and(|(limit, _)| now + self.bytes + LONGEST_STEP > limit)

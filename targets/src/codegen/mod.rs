@@ -37,7 +37,7 @@ mod variables;
 
 pub use abi::{Abi, Argument, Arguments};
 pub use assembler::{Assembler, Behaviour, Effects, Label};
-pub use backend::{Backend, BranchForm, BulkStub, Callee, Constant, Decoded, Stub};
+pub use backend::{Backend, BranchForm, BulkStub, Callee, Constant, Decoded, Stub, TableForm};
 pub use cortado_regalloc::{Machine, PhysReg, RegClass, RegSet, SpillSlot, VirtualReg};
 pub use frame::FrameLayout;
 pub use job::Job;

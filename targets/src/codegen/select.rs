@@ -43,6 +43,7 @@ pub(super) fn select<B: Backend>(
         table_entries.extend(tables.get(&block).into_iter().flatten().map(|&edge| successors[edge]));
         (selector.block, selector.inst, selector.position) = (block, None, data.position);
         selector.previous = None;
+        selector.table_length = table_entries.len() as u32 - table / TABLE_ENTRY_BYTES;
         let arguments = selector.terminator(table);
         bodies[indices[block].index()] = selector.body();
         let parameters = data.parameters.iter().filter(|_| block != function.entry()).copied().map(own_register);

@@ -44,6 +44,7 @@ pub struct Selector<'a, B: Backend> {
     pub(super) hoisted: SecondaryMap<Block, Vec<(Reg, Constant)>>,
     pub(super) slots: PrimaryMap<Slot, SlotData>,
     scratch_slot: Option<Slot>,
+    pub(super) table_length: u32,
     pub(super) outgoing_bytes: Option<u32>,
     pub(super) rejection: Option<String>,
 }
@@ -69,6 +70,7 @@ impl<'a, B: Backend> Selector<'a, B> {
             hoisted: SecondaryMap::new(),
             slots: function.slots.clone(),
             scratch_slot: None,
+            table_length: 0,
             outgoing_bytes: None,
             rejection: None,
         }
@@ -151,6 +153,11 @@ impl<'a, B: Backend> Selector<'a, B> {
     /// Eight aligned bytes of the frame, for moving bits between register classes.
     pub fn scratch_slot(&mut self) -> Slot {
         *self.scratch_slot.get_or_insert_with(|| self.slots.push(SlotData { size: 8, alignment: 8, traced: false }))
+    }
+
+    /// How many entries the jump table has that is being selected.
+    pub fn table_length(&self) -> u32 {
+        self.table_length
     }
 
     /// Reports that the CPU cannot do `inst`, which fails the compilation.

@@ -11,7 +11,7 @@ use cortado_targets::{CompiledFunction, Description, Target, find};
 use crate::harness::build;
 
 /// The tools' prefix, objdump's options, the assembler's options, and the first lines of its source.
-fn tools(target: &Description) -> [String; 4] {
+fn tools(target: &Description, is_thumb: bool) -> [String; 4] {
     let (prefix, machine, model, preamble) = match (target.architecture, target.cpu) {
         ("x86_64", "x86-64") => ("x86_64-linux-gnu", "-mi386:x86-64", "-march=k8+cmov", ""),
         ("x86_64", "x86-64-v2") => ("x86_64-linux-gnu", "-mi386:x86-64", "-march=k8+cmov+popcnt", ""),
@@ -32,9 +32,14 @@ fn tools(target: &Description) -> [String; 4] {
                 "arm926" => "-mcpu=arm926ej-s -mfpu=softvfp",
                 "arm1176" => "-mcpu=arm1176jzf-s -mfpu=vfpv2",
                 "cortex-a8" => "-mcpu=cortex-a8 -mfpu=vfpv3-d16",
+                "cortex-m3" => "-mcpu=cortex-m3 -mfpu=softvfp",
                 _ => "-mcpu=cortex-a7 -mfpu=vfpv3-d16",
             };
-            ("arm-linux-gnueabi", "-marm", model, ".syntax unified")
+            if is_thumb {
+                ("arm-linux-gnueabi", "-marm -Mforce-thumb", model, ".syntax unified\n.thumb\n.balign 4")
+            } else {
+                ("arm-linux-gnueabi", "-marm", model, ".syntax unified")
+            }
         }
     };
     [prefix, machine, model, preamble].map(String::from)
@@ -52,24 +57,30 @@ fn respell(row: &str) -> String {
 fn objections(target: &Description, functions: &[CompiledFunction]) -> String {
     let mut distinct = BTreeSet::new();
     for function in functions {
-        for found in function.instructions.iter().filter(|found| found.mnemonic.is_some() && found.target.is_none()) {
-            let mut bytes = function.code.bytes[found.offset as usize..][..found.length as usize].to_vec();
+        let mut rest = &function.instructions[..];
+        while let Some(first) = rest.first() {
+            // An IT block stays together. Its name has a letter more than it has instructions after the first.
+            let count = first.text.split(' ').next().filter(|name| name.starts_with("it")).map_or(1, str::len);
+            let length: u32 = rest.split_off(..count).unwrap().iter().map(|found| found.length).sum();
+            let mut bytes = function.code.bytes[first.offset as usize..][..length as usize].to_vec();
             if target.name == "mipsel-linux" {
                 bytes.reverse();
             }
-            distinct.insert(bytes);
+            distinct.extend((first.mnemonic.is_some() && first.target.is_none()).then_some((bytes, count)));
         }
     }
-    let ([prefix, machine, model, preamble], folder) = (tools(target), tempfile::tempdir().unwrap());
+    let [prefix, machine, model, preamble] = tools(target, functions[0].mode_bits == 1);
+    let folder = tempfile::tempdir().unwrap();
     let run = |tool: &str, arguments: String| {
         let output = Command::new(format!("{prefix}-{tool}")).args(arguments.split(' ')).current_dir(&folder).output();
         output.unwrap_or_else(|_| panic!("install Debian's binutils-{}", prefix.replace('_', "-")))
     };
-    std::fs::write(folder.path().join("code"), distinct.iter().flatten().copied().collect::<Vec<u8>>()).unwrap();
+    std::fs::write(folder.path().join("code"), Vec::from_iter(distinct.iter().flat_map(|unit| unit.0.clone())))
+        .unwrap();
     let listing = run("objdump", format!("-Dz -bbinary --no-show-raw-insn {machine} code")).stdout;
     let listing = String::from_utf8(listing).unwrap();
     let rows: Vec<String> = listing.lines().filter_map(|row| Some(respell(row.split_once(":\t")?.1))).collect();
-    assert_eq!(rows.len(), distinct.len(), "objdump finds other instructions:\n{listing}");
+    assert_eq!(rows.len(), distinct.iter().map(|unit| unit.1).sum(), "objdump finds other instructions:\n{listing}");
     assert_eq!(rows.iter().find(|row| row.starts_with(['.', '0', '\t'])), None, "objdump does not know it");
     std::fs::write(folder.path().join("code.s"), format!("{preamble}\n{}\n", rows.join("\n"))).unwrap();
     String::from_utf8(run("as", format!("{model} code.s")).stderr).unwrap()
@@ -87,7 +98,7 @@ pub(crate) fn assert_aligned(target: &Description, function: &CompiledFunction) 
     };
     for found in &function.instructions {
         let (text, mnemonic) = (&found.text, found.mnemonic.as_deref().unwrap_or_default());
-        let alignment = match mnemonic {
+        let alignment = match mnemonic.trim_end_matches(".n").trim_end_matches(".w") {
             "ldrd" | "strd" if target.cpu.starts_with("arm") => 8,
             "ldc1" | "sdc1" | "lfd" | "stfd" => 8,
             "ldr" | "str" | "ldrd" | "strd" | "vldr" | "vstr" | "lw" | "sw" | "lwc1" | "swc1" => 4,
@@ -123,6 +134,8 @@ fn the_judge_refuses_code_for_a_later_cpu() {
         ("i686-linux", "pentium2", "i586"),
         ("armv5-linux", "arm1176", "arm926"),
         ("armv7-linux", "cortex-a7", "cortex-a8"),
+        ("armv5-linux", "cortex-a7", "cortex-m3"),
+        ("armv5-linux", "cortex-m3", "cortex-a8"),
         ("powerpc-linux", "750", "e500v2"),
         ("mipsel-linux", "24kf", "4kc"),
     ] {

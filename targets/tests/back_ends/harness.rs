@@ -13,8 +13,13 @@ use crate::hardware::{assert_aligned, assert_cpu_has_every_instruction};
 
 pub(crate) const LEVELS: [Level; 3] = [Level::None, Level::Speed, Level::Size];
 
+/// Every target with each of its CPUs, or with those whose names contain `$CPU`.
 pub(crate) fn targets() -> impl Iterator<Item = Box<dyn Target>> {
-    TARGETS.iter().flat_map(|entry| entry.cpus.iter().map(|cpu| cortado_targets::find(entry.name, Some(cpu)).unwrap()))
+    let wanted = std::env::var("CPU").unwrap_or_default();
+    let all = TARGETS
+        .iter()
+        .flat_map(|entry| entry.cpus.iter().map(|cpu| cortado_targets::find(entry.name, Some(cpu)).unwrap()));
+    all.filter(move |target| target.description().cpu.contains(&wanted))
 }
 
 pub(crate) fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
@@ -151,9 +156,11 @@ fn object(description: &Description, Build { module, functions }: &Build) -> Obj
     let id = |symbol: Symbol| SymbolId(symbol.as_u32() as usize);
     for function in functions {
         let code = object.sections.len();
-        object.symbols[id(function.symbol).0].definition = Definition::InSection(SectionId(code), 0);
+        let symbol = &mut object.symbols[id(function.symbol).0];
+        symbol.definition = Definition::InSection(SectionId(code), function.mode_bits.into());
+        symbol.kind = linker::SymbolKind::Function;
         if !module.symbols[function.symbol].exported {
-            object.symbols[id(function.symbol).0].binding = Binding::Local;
+            symbol.binding = Binding::Local;
         }
         for (kind, part) in [(SectionKind::Code, &function.code), (SectionKind::ReadOnly, &function.constants)] {
             let mut section = Section::new("", kind, part.bytes.clone(), part.alignment.into());

@@ -202,6 +202,10 @@ fn gcc_flags(target: &dyn Target) -> Vec<&'static str> {
     let (description, is_soft) = (target.description(), !target.capabilities().float);
     flags.extend(match description.architecture {
         "arm" if description.cpu == "arm1176" && !is_soft => &["-marm", "-march=armv6+fp"][..],
+        "arm" if description.cpu == "cortex-m3" => &["-mthumb", "-mcpu=cortex-m3", "-mfloat-abi=soft"],
+        // Ours is A32 at two levels and Thumb at the third, so this and the Cortex-A8 have every pairing.
+        "arm" if description.cpu == "cortex-a7" && is_soft => &["-mthumb", "-march=armv7-a", "-mfloat-abi=soft"],
+        "arm" if description.cpu == "cortex-a7" => &["-mthumb"],
         "arm" if is_soft => &["-marm", "-mfloat-abi=soft"],
         "arm" => &["-marm"],
         "mips" if description.cpu == "4kc" => &["-mplt", "-march=4kc", "-msoft-float"],

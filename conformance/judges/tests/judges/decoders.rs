@@ -6,12 +6,13 @@
 use capstone::arch::{BuildsCapstone, BuildsCapstoneEndian, arm, mips, ppc};
 use capstone::{Capstone, Endian};
 use cortado::ir;
-use cortado::targets::{CompiledFunction, Description};
+use cortado::targets::{CompiledFunction, Description, MachineInstruction};
 
-fn capstone(target: &Description) -> Option<Capstone> {
+fn capstone(target: &Description, mode_bits: u32) -> Option<Capstone> {
     let endian = if target.layout.endian() == ir::Endian::Big { Endian::Big } else { Endian::Little };
     let built = match target.architecture {
         "x86" | "x86_64" => return None,
+        "arm" if mode_bits == 1 => Capstone::new().arm().mode(arm::ArchMode::Thumb).build(),
         "arm" => Capstone::new().arm().mode(arm::ArchMode::Arm).build(),
         "mips" => Capstone::new().mips().mode(mips::ArchMode::Mips32).endian(endian).build(),
         "powerpc" => Capstone::new().ppc().mode(ppc::ArchMode::Mode32).endian(endian).build(),
@@ -21,24 +22,38 @@ fn capstone(target: &Description) -> Option<Capstone> {
 }
 
 pub(crate) fn judge(functions: &[CompiledFunction], target: &Description) -> Result<(), String> {
-    let capstone = capstone(target);
+    let capstone = capstone(target, functions[0].mode_bits);
     for function in functions {
-        for instruction in function.instructions.iter().filter(|instruction| instruction.mnemonic.is_some()) {
-            let bytes = &function.code.bytes[instruction.offset as usize..][..instruction.length as usize];
-            let ours = instruction.text.clone() + &instruction.target.map(|to| to.to_string()).unwrap_or_default();
-            if ours.contains("(bad)") || ours.contains("<illegal>") {
-                return Err(format!("the listing's decoder rejects {bytes:02x?}"));
-            }
-            let Some(capstone) = &capstone else { continue };
-            let decoded = capstone.disasm_all(bytes, instruction.offset.into()).unwrap();
-            let theirs = decoded.first().map(|one| format!("{} {}", one.mnemonic().unwrap(), one.op_str().unwrap()));
-            let theirs = theirs.ok_or_else(|| format!("Capstone rejects `{ours}`, {bytes:02x?}"))?;
-            // Capstone takes a `madd` or `msub` whose addend is `f8` for a branch that only MIPS I and II have.
-            let is_misread = theirs.starts_with("bc3") && words(&ours).get(2).is_some_and(|addend| addend == "f8");
-            if target.architecture != "powerpc" && !is_misread && words(&ours) != words(&theirs) {
-                return Err(format!("Capstone reads `{ours}` as `{theirs}`"));
+        // Capstone gets each stretch of instructions whole, so that it sees Thumb's IT blocks.
+        for stretch in function.instructions.split(|instruction| instruction.mnemonic.is_none()) {
+            let (Some(first), Some(last)) = (stretch.first(), stretch.last()) else { continue };
+            let code = &function.code.bytes[..(last.offset + last.length) as usize];
+            let decoded = capstone.as_ref().map(|capstone| {
+                let all = capstone.disasm_all(&code[first.offset as usize..], first.offset.into()).unwrap();
+                Vec::from_iter(all.iter().map(|one| format!("{} {}", one.mnemonic().unwrap(), one.op_str().unwrap())))
+            });
+            for (index, instruction) in stretch.iter().enumerate() {
+                let bytes = &code[instruction.offset as usize..][..instruction.length as usize];
+                let theirs = decoded.as_ref().map(|all| all.get(index).map(String::as_str));
+                compare(instruction, theirs, target).map_err(|fault| format!("{fault}, {bytes:02x?}"))?;
             }
         }
+    }
+    Ok(())
+}
+
+/// `theirs` is what Capstone has made of the instruction, if it was asked.
+fn compare(instruction: &MachineInstruction, theirs: Option<Option<&str>>, target: &Description) -> Result<(), String> {
+    let ours = instruction.text.clone() + &instruction.target.map(|to| to.to_string()).unwrap_or_default();
+    if ours.contains("(bad)") || ours.contains("<illegal>") {
+        return Err("the listing's decoder rejects an instruction".into());
+    }
+    let Some(theirs) = theirs else { return Ok(()) };
+    let theirs = theirs.ok_or_else(|| format!("Capstone rejects `{ours}`"))?;
+    // Capstone takes a `madd` or `msub` whose addend is `f8` for a branch that only MIPS I and II have.
+    let is_misread = theirs.starts_with("bc3") && words(&ours).get(2).is_some_and(|addend| addend == "f8");
+    if target.architecture != "powerpc" && !is_misread && words(&ours) != words(theirs) {
+        return Err(format!("Capstone reads `{ours}` as `{theirs}`"));
     }
     Ok(())
 }
@@ -63,6 +78,8 @@ const SYNONYMS: &[(&str, &[&str])] = &[
 fn words(text: &str) -> Vec<String> {
     let words = text.split([' ', ',', '(', ')', '[', ']', '{', '}', '#', '$']).filter(|word| !word.is_empty());
     let mut words: Vec<String> = words.flat_map(spell_out).collect();
+    // Capstone marks some of Thumb's wide instructions.
+    words[0] = words[0].trim_end_matches(".w").into();
     if let Some(shift) = ["lsl", "lsr", "asr", "ror"].into_iter().find(|shift| words[0].starts_with(shift)) {
         words[0] = words[0].replace(shift, "mov");
         words.insert(3, shift.into());

@@ -25,7 +25,7 @@ fn parse<'a>(file: &'a [u8], kind: u16, target: &Description) -> (Elf<'a>, HashM
 
 /// Checks that `bytes` are the function's code, but for the fields that a linker fills.
 fn assert_has_code(bytes: &[u8], symbol: &Sym, function: &CompiledFunction) {
-    assert!(symbol.is_function() && symbol.st_value.is_multiple_of(function.code.alignment.into()));
+    assert!(symbol.is_function() && symbol.st_value % u64::from(function.code.alignment) == function.mode_bits.into());
     let (mut found, code) = (bytes[..symbol.st_size as usize].to_vec(), &function.code);
     for field in code.relocations.iter().map(|field| field.offset as usize) {
         let field = field..code.bytes.len().min(field + 4);
@@ -60,7 +60,8 @@ pub(crate) fn judge_executable(file: &[u8], module: &Module, functions: &[Compil
     for (symbol, function) in functions.iter().filter_map(|function| Some((kept(function.symbol)?, function))) {
         let segment = segment(symbol);
         assert!(segment.is_executable() && !segment.is_write());
-        assert_has_code(&file[(symbol.st_value - segment.p_vaddr + segment.p_offset) as usize..], symbol, function);
+        let start = symbol.st_value - u64::from(function.mode_bits) - segment.p_vaddr + segment.p_offset;
+        assert_has_code(&file[start as usize..], symbol, function);
     }
     for (symbol, data) in module.data.iter().filter_map(|(&symbol, data)| Some((kept(symbol)?, data))) {
         assert!(symbol.st_value.is_multiple_of(data.alignment.into()) && symbol.st_size == data.size.into());

@@ -8,9 +8,12 @@ mod suite;
 
 use cortado::targets::{self, TARGETS, Target};
 
-/// Every target with each of its CPUs.
+/// Every target with each of its CPUs, or with those whose names contain `$CPU`.
 fn all_targets() -> impl Iterator<Item = Box<dyn Target>> {
-    TARGETS.iter().flat_map(|entry| entry.cpus.iter().map(|cpu| targets::find(entry.name, Some(cpu)).unwrap()))
+    let wanted = std::env::var("CPU").unwrap_or_default();
+    let all =
+        TARGETS.iter().flat_map(|entry| entry.cpus.iter().map(|cpu| targets::find(entry.name, Some(cpu)).unwrap()));
+    all.filter(move |target| target.description().cpu.contains(&wanted))
 }
 
 fn title(target: &dyn Target) -> String {

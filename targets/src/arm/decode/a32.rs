@@ -3,11 +3,9 @@
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv7::InstDecoder;
 
-use super::format::PC_AHEAD;
+use super::{PREDICATES, core_name};
+use crate::arm::a32::PC_AHEAD;
 use crate::codegen::Decoded;
-
-const PREDICATES: [&str; 16] =
-    ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "", ""];
 
 /// A mask, the bits under it, and the text. In the text, `?` is the predicate, and each capital
 /// letter is a field that [`field`] knows.
@@ -53,7 +51,7 @@ const PATTERNS: &[(u32, u32, &str)] = &[
     (0x0fbf_0ed0, 0x0ebd_0ac0, "vcvt?.s32.T S, M"),
 ];
 
-pub(super) fn decode(word: u32, offset: u32) -> Decoded {
+pub(in crate::arm) fn decode(word: u32, offset: u32) -> Decoded {
     let spell = |text: &str| text.chars().map(|letter| field(word, letter)).collect::<String>();
     if word >> 25 & 7 == 0b101 {
         let target = offset.wrapping_add_signed(((word << 8).cast_signed() >> 6) + PC_AHEAD);
@@ -84,10 +82,7 @@ fn corrected(word: u32, text: String) -> String {
 
 fn field(word: u32, letter: char) -> String {
     let bits = |lowest: u32, width: u32| word >> lowest & ((1 << width) - 1);
-    let core = |lowest| match bits(lowest, 4) {
-        number @ 12.. => ["ip", "sp", "lr", "pc"][number as usize - 12].to_string(),
-        number => format!("r{number}"),
-    };
+    let core = |lowest| core_name(bits(lowest, 4));
     let single = |lowest, extra| format!("s{}", bits(lowest, 4) << 1 | bits(extra, 1));
     let double = |lowest, extra| format!("d{}", bits(extra, 1) << 4 | bits(lowest, 4));
     let is_double = bits(8, 1) == 1;
