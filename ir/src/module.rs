@@ -58,6 +58,12 @@ impl Module {
         self.by_name.get(name).copied()
     }
 
+    /// The symbols that a function's body and attributes name.
+    pub(crate) fn symbols_of(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+        let handler = self.symbols[symbol].attributes.watermark.map(|watermark| watermark.handler);
+        self.functions.get(&symbol).into_iter().flat_map(Function::symbols).chain(handler)
+    }
+
     pub(crate) fn declare(&mut self, name: &str, kind: SymbolKind, attributes: Attributes) -> Symbol {
         self.find(name).unwrap_or_else(|| {
             let name: Arc<str> = name.into();
@@ -136,6 +142,30 @@ pub struct Attributes {
     pub cold: bool,
     /// Whether to inline it.
     pub inlining: Inlining,
+    /// Someone waits for it, so a loop that may run long keeps a [poll](crate::Op::Poll) that calls it.
+    pub urgent: bool,
+    /// What it tests before it returns. The test is not copied to where it is inlined.
+    pub watermark: Option<Watermark>,
+}
+
+/// Tells a collector that scans a stack bit by bit when a function is about to return to an unscanned frame.
+///
+/// Before a return that a safepoint may have come before, `handler(stack pointer)` is called unless the stack
+/// pointer is below the mark. The handler must not unwind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Watermark {
+    /// The offset of the mark in the thread's context.
+    pub offset: i32,
+    /// The function to call.
+    pub handler: Symbol,
+}
+
+impl Watermark {
+    /// A watermark from its parts.
+    pub fn new(offset: i32, handler: Symbol) -> Self {
+        Self { offset, handler }
+    }
 }
 
 /// Whether a function's body replaces calls of it.

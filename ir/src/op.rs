@@ -461,12 +461,16 @@ pub struct Access {
     ///
     /// The call is left out if the value is a constant, or the object is new since the last safepoint.
     pub barrier: Option<Symbol>,
+    /// Whether the barrier is instead called before the store, with the store's address as a word.
+    ///
+    /// Then the base may be a word too, and the call is left out only if the object is new since the last safepoint.
+    pub barrier_comes_first: bool,
 }
 
 impl Access {
     /// A plain access with an unscaled index, if it has one.
     pub fn new(storage: Storage, offset: i32, alias: Alias) -> Self {
-        Self { storage, offset, scale: 0, alias, order: Order::Plain, barrier: None }
+        Self { storage, offset, scale: 0, alias, order: Order::Plain, barrier: None, barrier_comes_first: false }
     }
 
     /// Whether a load gives the same value every time, and may be left out.
@@ -481,7 +485,12 @@ impl Access {
 
     /// The same access, with a write barrier or with none.
     pub fn followed_by(self, barrier: Option<Symbol>) -> Self {
-        Self { barrier, ..self }
+        Self { barrier, barrier_comes_first: false, ..self }
+    }
+
+    /// The same access, with a write barrier that sees what is about to be overwritten.
+    pub fn preceded_by(self, barrier: Symbol) -> Self {
+        Self { barrier: Some(barrier), barrier_comes_first: true, ..self }
     }
 
     /// The same access, with another order.

@@ -14,7 +14,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use program::Program;
 
 const LEVELS: [&str; 3] = ["-O0", "-O2", "-Os"];
-const COLLECTORS: [&str; 2] = ["generational", "compact"];
+const COLLECTORS: [&str; 3] = ["generational", "compact", "incremental"];
 
 /// The groups that test the compiler more than the library, and so run on every target.
 const EVERYWHERE: [&str; 2] = ["language", "generated"];

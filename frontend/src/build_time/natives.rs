@@ -33,6 +33,7 @@ impl Evaluator {
             }
             ("Monitors", "enter" | "exit" | "exitChecked" | "wake", _)
             | ("Barrier", "afterUncheckedStore", _)
+            | ("DeletionBarrier", "beforeUncheckedStore" | "beforeWeakLoad", _)
             | ("Memory", "keepAlive", _) => Value::Null,
             ("Exceptions", "raise", _) => return Err(throws()),
             ("StackTraces", "capture", _) if self.trusted() => Value::Null,

@@ -71,6 +71,10 @@ impl Reachability {
             self.methods.insert(method, state);
             if self.world()[method].marks.checks_stack() {
                 self.call_helper(Helper::STACK_OVERFLOW, &[])?;
+                if self.has_watermarks() {
+                    self.call_helper(Helper::CROSS_AND_POLL, &[Fact::Any])?;
+                    self.call_helper(Helper::CROSS_WATERMARK, &[Fact::Any])?;
+                }
             }
         }
         self.flow((method, Label::ENTRY), self.settable_arguments(method, arguments).as_deref().unwrap_or(arguments));

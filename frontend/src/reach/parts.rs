@@ -13,6 +13,9 @@ pub(super) const NAMED: &str = "named:";
 /// It has the part `service:NAME` if the application has providers of that service.
 const SERVICE: &str = "service:";
 
+/// A program on a board has this part if it can attach an interrupt handler.
+const INTERRUPTS: &str = "interrupts";
+
 /// An index into the names of the parts that have been asked about.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct PartId(usize);
@@ -51,9 +54,28 @@ impl Reachability {
         self.has_part(Part::Threads.name())
     }
 
-    /// Whether stores of references into objects must tell the collector.
-    pub(crate) fn has_barriers(&self) -> bool {
-        self.evaluator.options.collector == Collector::Generational
+    /// Whether other code can run between two instructions of a method: a thread, or an interrupt handler.
+    pub(crate) fn is_concurrent(&self) -> bool {
+        self.has_threads() || self.has_part(INTERRUPTS)
+    }
+
+    /// What tells the collector of a store of a reference into an object, or into a static field.
+    pub(crate) fn barrier(&self, into_object: bool) -> Option<Helper> {
+        match self.evaluator.options.collector {
+            Collector::Generational => into_object.then_some(Helper::BARRIER),
+            Collector::Incremental => Some(Helper::DELETION_BARRIER),
+            Collector::Compact | Collector::None => None,
+        }
+    }
+
+    /// Whether the collector scans stacks while their threads run.
+    pub(crate) fn has_watermarks(&self) -> bool {
+        self.evaluator.options.collector == Collector::Incremental
+    }
+
+    /// Whether a thread must come to a safepoint soon after it is asked to.
+    pub(crate) fn has_urgent_polls(&self) -> bool {
+        self.evaluator.options.on_board || self.evaluator.options.collector == Collector::Incremental
     }
 
     /// Whether code may grow where that makes it faster.
@@ -98,7 +120,8 @@ impl Reachability {
 
     /// Keeps what translation puts around an access to a field.
     pub(super) fn prepare_ordering(&mut self, field: FieldId) -> Result<()> {
-        if self.needs_lock(field) && self.watch_part(Part::Threads.name()) != Fact::bits(0) {
+        let causes = [Part::Threads.name(), INTERRUPTS];
+        if self.needs_lock(field) && causes.into_iter().any(|part| self.watch_part(part) != Fact::bits(0)) {
             self.call_helper(Helper::LOCK_WIDE, &[])?;
             self.call_helper(Helper::UNLOCK_WIDE, &[])?;
         }

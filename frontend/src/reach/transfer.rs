@@ -139,8 +139,11 @@ impl Reachability {
     }
 
     fn prepare_barrier(&mut self, storage: Storage, into_object: bool) -> Result<()> {
-        let needed = into_object && storage == Storage::Whole(Type::Ref) && self.has_barriers();
-        self.fail_if(needed, Helper::BARRIER, &[Fact::NotNull, Fact::Any])
+        match self.barrier(into_object).filter(|_| storage == Storage::Whole(Type::Ref)) {
+            Some(Helper::DELETION_BARRIER) => self.call_helper(Helper::DELETION_BARRIER, &[Fact::Any]),
+            Some(barrier) => self.call_helper(barrier, &[Fact::NotNull, Fact::Any]),
+            None => Ok(()),
+        }
     }
 
     fn get(&mut self, field: FieldId, object: Option<Fact>) -> Result<Fact> {

@@ -65,6 +65,17 @@ pub(super) fn translate(program: &mut Translator, method: MethodId, state: &Meth
     Ok(translator.builder.finish())
 }
 
+impl Translator<'_> {
+    /// Where the slot of this name is in a thread's context.
+    pub(super) fn context_offset(&self, name: &str) -> Result<i32> {
+        let world = self.world;
+        match world[world.named_field(world.loaded("cortado/runtime/ThreadContext"), name)?].constant {
+            Some(Constant::Int(slot)) => Ok(slot * world.layout.word_bytes() as i32),
+            _ => Err(Problem::new(format!("the runtime's `{name}` is not a constant"))),
+        }
+    }
+}
+
 impl MethodTranslator<'_, '_> {
     /// The value of a register, which is a constant wherever reachability knows one.
     pub(super) fn read(&mut self, register: Register) -> Value {
@@ -114,18 +125,11 @@ impl MethodTranslator<'_, '_> {
         // A breakpoint on the method stops here, where the arguments are in place and no loop comes back to.
         self.set_position(&state.body, entry.exit_line, 0);
         if self.program.world[method].marks.checks_stack() {
-            let (limit, failure) = (self.stack_limit_offset()?, self.program.helper(Helper::STACK_OVERFLOW)?);
+            let (limit, failure) =
+                (self.program.context_offset("STACK_LIMIT")?, self.program.helper(Helper::STACK_OVERFLOW)?);
             self.builder.check(Test::StackRoom(limit), failure, &[]);
         }
         Ok(())
-    }
-
-    pub(super) fn stack_limit_offset(&self) -> Result<i32> {
-        let world = self.program.world;
-        match world[world.named_field(world.loaded("cortado/runtime/ThreadContext"), "STACK_LIMIT")?].constant {
-            Some(Constant::Int(slot)) => Ok(slot * world.layout.word_bytes() as i32),
-            _ => Err(Problem::new("the runtime's `STACK_LIMIT` is not a constant")),
-        }
     }
 
     fn block(&mut self, body: &Body, label: Label, known: &BlockState, polls: bool) -> Result<()> {

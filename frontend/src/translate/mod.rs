@@ -3,6 +3,7 @@
 //! Methods come first. They ask for objects, static fields and dispatch slots as they go, and
 //! those are written afterwards.
 
+mod collection;
 mod declarations;
 mod dispatch;
 mod guarded_calls;
@@ -75,6 +76,9 @@ pub(crate) fn translate(reach: &Reachability) -> Result<Module> {
         static_roots: Vec::new(),
         tables_by_content: FxHashMap::default(),
     };
+    if reach.has_watermarks() {
+        translator.set_watermarks()?;
+    }
     for (&method, state) in &reach.methods {
         let (symbol, function) = (translator.function(method)?, method::translate(&mut translator, method, state)?);
         translator.module.functions.insert(symbol, function);

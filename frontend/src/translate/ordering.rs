@@ -1,4 +1,4 @@
-//! What a program with threads adds to its methods: the fences of the memory model (JLS 17.4, 17.5), and polls.
+//! What a program with threads or interrupt handlers adds to its methods: the fences of the memory model (JLS 17.4, 17.5), and polls.
 
 use cortado_ir::{Fence, Op};
 use cranelift_entity::EntitySet;
@@ -11,7 +11,7 @@ use crate::world::{FieldId, Helper, MethodId};
 
 impl MethodTranslator<'_, '_> {
     pub(super) fn fence(&mut self, fence: Fence) {
-        if self.program.reach.has_threads() {
+        if self.program.reach.is_concurrent() {
             self.builder.append(Op::Fence(fence), &[], &[]);
         }
     }
@@ -37,7 +37,8 @@ impl MethodTranslator<'_, '_> {
     }
 
     pub(super) fn poll(&mut self) -> Result<()> {
-        let (limit, handler) = (self.stack_limit_offset()?, self.program.helper(Helper::POLL)?);
+        let (limit, handler) = (self.program.context_offset("STACK_LIMIT")?, self.program.helper(Helper::POLL)?);
+        self.program.module.symbols[handler].attributes.urgent = self.program.reach.has_urgent_polls();
         self.builder.append(Op::Poll { limit, handler }, &[], &[]);
         Ok(())
     }
@@ -49,7 +50,7 @@ impl MethodTranslator<'_, '_> {
         access: impl FnOnce(&mut Self) -> T,
     ) -> Result<T> {
         let (world, reach) = (self.program.world, self.program.reach);
-        if !reach.has_threads() || !world[field].access.is_volatile() {
+        if !reach.is_concurrent() || !world[field].access.is_volatile() {
             return Ok(access(self));
         }
         before.inspect(|&fence| self.fence(fence));

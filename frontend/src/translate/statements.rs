@@ -90,7 +90,7 @@ impl MethodTranslator<'_, '_> {
         let fixed = &*world[declared.class].name == CLASS && declared.access.is_final() || declared.linked;
         let alias = if fixed { Alias::Constant } else { Alias::Class(FIRST_FIELD_ALIAS + field.index() as u32) };
         let access = Access::new(declared.storage, offset as i32, alias);
-        if declared.access.is_volatile() && self.program.reach.has_threads() {
+        if declared.access.is_volatile() && self.program.reach.is_concurrent() {
             access.ordered(Order::Volatile)
         } else {
             access
@@ -190,13 +190,8 @@ impl MethodTranslator<'_, '_> {
             return self.ordered_store(field, |_| ());
         }
         let (value, (access, base)) = (self.read(value), self.field_address(field, object));
-        let access = if object.is_some() { self.with_barrier(access)? } else { access };
+        let access = self.program.with_barrier(access, object.is_some())?;
         self.ordered_store(field, |this| this.builder.store(access, value, &[base]))
-    }
-
-    fn with_barrier(&mut self, access: Access) -> Result<Access> {
-        let needed = access.storage == REFERENCE && self.program.reach.has_barriers();
-        Ok(access.followed_by(needed.then(|| self.program.helper(Helper::BARRIER)).transpose()?))
     }
 
     fn field_address(&mut self, field: FieldId, object: Option<Register>) -> (Access, Value) {
@@ -247,7 +242,7 @@ impl MethodTranslator<'_, '_> {
         {
             self.call(self.program.world.helper(Helper::CHECK_STORE), &[address[0], value], None)?;
         }
-        let access = self.with_barrier(access)?;
+        let access = self.program.with_barrier(access, true)?;
         self.builder.store(access, value, &address);
         Ok(())
     }

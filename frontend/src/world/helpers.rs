@@ -21,6 +21,9 @@ impl Helper {
     pub(crate) const LOCK_WIDE: Self = Self("Atomics", "lockWide");
     pub(crate) const UNLOCK_WIDE: Self = Self("Atomics", "unlockWide");
     pub(crate) const BARRIER: Self = Self("Barrier", "afterStore");
+    pub(crate) const DELETION_BARRIER: Self = Self("DeletionBarrier", "beforeStore");
+    pub(crate) const CROSS_WATERMARK: Self = Self("Watermarks", "cross");
+    pub(crate) const CROSS_AND_POLL: Self = Self("Watermarks", "crossAndPoll");
     pub(crate) const POLL: Self = Self("Safepoints", "poll");
     pub(crate) const CHECK_STORE: Self = Self("TypeChecks", "checkStore");
     pub(crate) const NULL_POINTER: Self = Self("Failures", "nullPointer");

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::text::{Printer, origin_names};
-use crate::{Block, ControlFlow, Data, Function, Inst, Module, Symbol, SymbolKind};
+use crate::{Block, ControlFlow, Data, Declaration, Function, Inst, Module, Signature, Symbol, SymbolKind, Watermark};
 
 /// A broken rule.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,6 +55,12 @@ impl Module {
             let mut traced = function.slots.values().filter(|slot| slot.traced);
             let are_words = traced.all(|slot| (slot.size, slot.alignment) == (word, word));
             require(are_words, Site::Whole, "a traced slot is not one aligned word")?;
+            let fits = |watermark: Watermark| {
+                self.symbols.get(watermark.handler).and_then(Declaration::signature)
+                    == Some(&Signature::new([self.layout.word()], None))
+            };
+            let watermark = self.symbols[symbol].attributes.watermark;
+            require(watermark.is_none_or(fits), Site::Whole, "its watermark's handler does not take just a word")?;
             types::check(self, symbol, function)?;
             let flow = ControlFlow::new(function);
             structure::check_dominance(function, &flow)?;

@@ -68,9 +68,10 @@ impl Rules<'_> {
             (Op::Interior, &[Ref, ty], [Interior]) | (Op::RefToWord, [Ref], &[ty]) | (Op::WordToRef, &[ty], [Ref]) => {
                 ty == word
             }
-            (Op::Store(Access { barrier: Some(barrier), .. }), _, _)
-                if !matches!(operands, [Ref, Ref, ..])
-                    || signature(barrier).is_none_or(|it| it.parameters != [Ref, word] || it.result.is_some())
+            (Op::Store(Access { barrier: Some(barrier), barrier_comes_first: first, .. }), _, _)
+                if !matches!(*operands, [Ref, base, ..] if base == Ref || first && base == word)
+                    || signature(barrier)
+                        .is_none_or(|it| it.parameters != [Ref, word][first.into()..] || it.result.is_some())
                     || !self.module.symbols[barrier].attributes.leaf =>
             {
                 false

@@ -1,7 +1,7 @@
-//! Puts a call of its write barrier after each store that names one.
+//! Puts a call of its write barrier beside each store that names one.
 //!
-//! A store needs none if its value cannot be in the heap, or if its object was allocated with no
-//! safepoint since.
+//! A store needs none if its object was allocated with no safepoint since. Nor does it need one after it if its value
+//! cannot be in the heap.
 
 use cranelift_entity::SecondaryMap;
 
@@ -20,16 +20,18 @@ pub(super) fn run(function: &mut Function, context: &Context) {
         let mut entering = flow.predecessors(block).iter().map(|&from| newest[from].filter(|_| !unwinds_here(from)));
         let mut new = entering.next().flatten().filter(|&first| entering.all(|other| other == Some(first)));
         for inst in std::mem::take(&mut function.blocks[block].insts) {
+            let start = function.blocks[block].insts.len();
             function.blocks[block].insts.push(inst);
             let data = &mut function.insts[inst];
             if let Some(access) = barrier_access(data.op) {
-                data.op = Op::Store(Access { barrier: None, ..access });
+                data.op = Op::Store(access.followed_by(None));
                 let (operands, position) = (data.operands.clone(), data.position);
                 let never_moves =
                     matches!(function.defining_op(operands[0]), Some(Op::Constant(_) | Op::Address { .. }));
-                if !never_moves && new != Some(operands[1]) {
+                if (access.barrier_comes_first || !never_moves) && new != Some(operands[1]) {
                     let rewriter = Rewriter::at_end(function, block, position);
                     call_barrier(rewriter, access, &operands[1..], context.module.layout.word());
+                    function.blocks[block].insts[start..].rotate_left(access.barrier_comes_first.into());
                 }
             } else if is_safepoint(data.op, context.module) {
                 new = data.results.first().copied().filter(|_| matches!(data.op, Op::Allocate(_)));
@@ -49,7 +51,16 @@ fn call_barrier(mut rewriter: Rewriter, access: Access, address: &[Value], word:
         let scaled = rewriter.binary_with(BinaryOp::ShiftLeft, index, access.scale.into());
         offset = rewriter.binary(BinaryOp::Add, scaled, offset);
     }
-    rewriter.insert(Op::Call(access.barrier.expect("the store names one")), &[address[0], offset], &[]);
+    let (call, mut base) = (Op::Call(access.barrier.expect("the store names one")), address[0]);
+    if access.barrier_comes_first {
+        if rewriter.function.type_of(base) == Type::Ref {
+            base = rewriter.compute(Op::RefToWord, &[base], word);
+        }
+        let slot = rewriter.binary(BinaryOp::Add, base, offset);
+        rewriter.insert(call, &[slot], &[]);
+    } else {
+        rewriter.insert(call, &[base, offset], &[]);
+    }
 }
 
 /// Whether objects may move before control goes on to the next instruction.

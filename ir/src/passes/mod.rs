@@ -35,6 +35,7 @@ mod stack_checks;
 mod table;
 mod thread_jumps;
 mod unused;
+mod watermarks;
 
 pub(crate) use barriers::is_safepoint;
 pub use pipeline::{Dump, Level, OptimizeError, Options, Report, optimize, run_passes};

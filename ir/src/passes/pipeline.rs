@@ -96,7 +96,7 @@ pub enum OptimizeError {
 }
 
 /// Optimises a module and makes it ready for a back end: no `Check`, `Poll`, `Allocate`, `Assume`,
-/// `AssumeStored` or write barrier remains, nor any definition that no exported symbol reaches.
+/// `AssumeStored`, write barrier or watermark remains, nor any definition that no exported symbol reaches.
 ///
 /// The result does not depend on the number of threads.
 pub fn optimize(module: &mut Module, options: &Options) -> Result<Report, OptimizeError> {

@@ -4,7 +4,7 @@ use super::inline::Survey;
 use super::loops::{hoist, peel, polls, rotate, unroll, version};
 use super::{
     Context, Level, attributes, barriers, checks, dead_code, dead_stores, division, expand, inline, loads, parameters,
-    scalars, selects, signed_loads, simplify, simplify_cfg, sink, stack_checks, thread_jumps, unused,
+    scalars, selects, signed_loads, simplify, simplify_cfg, sink, stack_checks, thread_jumps, unused, watermarks,
 };
 use crate::{Function, Module};
 
@@ -117,6 +117,8 @@ passes! {
         "Turns checks and polls into branches to cold calls, and drops assumptions",
     SINK "sink" ForSpeed Function(sink::run)
         "Moves into a cold block the arithmetic that only it needs",
+    WATERMARKS "watermarks" Required Module(watermarks::run)
+        "Tests the stack's watermark before the returns that need it",
 }
 
 /// `loads` needs equal addresses to be equal values, and `checks` needs that of what was loaded.
@@ -139,5 +141,6 @@ pub(super) const PIPELINE: &[&[&Pass]] = &[
     &[HOIST, POLLS, VERSION, DEAD_STORES, BARRIERS, EXPAND_ALLOCATIONS],
     // Allocators write raw memory, which would have kept every load in place.
     &[INLINE_ALLOCATORS, CFG, SIMPLIFY],
-    &[UNUSED, CFG, SELECTS, SIMPLIFY, DEAD_CODE, CFG, UNROLL, SIGNED_LOADS, EXPAND_CHECKS, CFG, SINK, UNUSED],
+    &[UNUSED, CFG, SELECTS, SIMPLIFY, DEAD_CODE, CFG, UNROLL, SIGNED_LOADS, EXPAND_CHECKS, CFG, SINK],
+    &[WATERMARKS, UNUSED],
 ];

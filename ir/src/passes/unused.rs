@@ -2,14 +2,14 @@
 
 use cranelift_entity::EntitySet;
 
-use crate::{Function, Module, Symbol};
+use crate::{Module, Symbol};
 
 pub(super) fn run(module: &mut Module) {
     let mut reached = EntitySet::with_capacity(module.symbols.len());
     let mut pending: Vec<Symbol> = module.symbols.keys().filter(|&symbol| module.symbols[symbol].exported).collect();
     while let Some(symbol) = pending.pop() {
         if reached.insert(symbol) {
-            pending.extend(module.functions.get(&symbol).into_iter().flat_map(Function::symbols));
+            pending.extend(module.symbols_of(symbol));
             pending
                 .extend(module.data.get(&symbol).iter().flat_map(|data| &data.pointers).map(|pointer| pointer.target));
         }

@@ -73,8 +73,12 @@ impl<'a> BodyParser<'a, '_> {
             "load" => Op::Load(self.access(parts, false)?),
             "store" => {
                 let access = self.access(parts, true)?;
-                let barrier = self.parser.tokens.eat_word("then").then(|| self.parser.symbol()).transpose()?;
-                Op::Store(access.followed_by(barrier))
+                if self.parser.tokens.eat_word("first") {
+                    Op::Store(access.preceded_by(self.parser.symbol()?))
+                } else {
+                    let barrier = self.parser.tokens.eat_word("then").then(|| self.parser.symbol()).transpose()?;
+                    Op::Store(access.followed_by(barrier))
+                }
             }
             "poll" => {
                 let limit = self.parser.tokens.integer()?;

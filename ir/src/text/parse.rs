@@ -9,7 +9,7 @@ use super::body::BodyParser;
 use super::lexer::{Name, ParseError, Place, Result, Token, Tokens};
 use crate::{
     Attributes, Data, DataLayout, Endian, Inlining, Module, Origin, OriginData, Pointer, Signature, Storage, Symbol,
-    SymbolKind, Type,
+    SymbolKind, Type, Watermark,
 };
 
 impl Module {
@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
         let name = self.tokens.symbol()?;
         let mut parameters = Vec::new();
         let (kind, attributes) = match is_function {
-            true => (SymbolKind::Function(self.signature(&mut parameters)?), self.attributes()),
+            true => (SymbolKind::Function(self.signature(&mut parameters)?), self.attributes()?),
             false => (SymbolKind::Data, Attributes::default()),
         };
         let symbol = self.module.declare(&name, kind.clone(), attributes);
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
         Ok(signature)
     }
 
-    fn attributes(&mut self) -> Attributes {
+    fn attributes(&mut self) -> Result<Attributes> {
         let mut attributes = Attributes::default();
         loop {
             match self.tokens.peek() {
@@ -170,10 +170,19 @@ impl<'a> Parser<'a> {
                 Token::Word("cold") => attributes.cold = true,
                 Token::Word("always_inline") => attributes.inlining = Inlining::Always,
                 Token::Word("never_inline") => attributes.inlining = Inlining::Never,
-                _ => return attributes,
+                Token::Word("urgent") => attributes.urgent = true,
+                _ => break,
             }
             self.tokens.advance();
         }
+        if self.tokens.eat_word("watermark") {
+            let offset = self.tokens.integer()?;
+            if !self.tokens.eat_word("else") {
+                return self.tokens.expected("`else`");
+            }
+            attributes.watermark = Some(Watermark::new(offset, self.symbol()?));
+        }
+        Ok(attributes)
     }
 
     fn data(&mut self) -> Result<Data> {

@@ -25,7 +25,7 @@ impl Display for Module {
             writeln!(f, "origin {} = {scope} {name} {file}{artificial}", printer.origins[origin])?;
         }
         let mut used = EntitySet::new();
-        used.extend(self.functions.values().flat_map(Function::symbols));
+        used.extend(self.symbols.keys().flat_map(|symbol| self.symbols_of(symbol)));
         used.extend(self.data.values().flat_map(|data| &data.pointers).map(|pointer| pointer.target));
         for (symbol, declaration) in &self.symbols {
             if let Some(function) = self.functions.get(&symbol) {
@@ -99,8 +99,12 @@ impl<'a> Printer<'a> {
                 (attributes.cold, " cold"),
                 (attributes.inlining == Inlining::Always, " always_inline"),
                 (attributes.inlining == Inlining::Never, " never_inline"),
+                (attributes.urgent, " urgent"),
             ];
-            flags.into_iter().filter(|flag| flag.0).try_for_each(|flag| f.write_str(flag.1))
+            flags.into_iter().filter(|flag| flag.0).try_for_each(|flag| f.write_str(flag.1))?;
+            attributes
+                .watermark
+                .map_or(Ok(()), |it| write!(f, " watermark {} else {}", it.offset, self.symbol(it.handler)))
         })
     }
 
@@ -207,7 +211,8 @@ impl FunctionPrinter<'_> {
             Op::Store(access) | Op::AssumeStored(access) => {
                 let (value, address) = split(operands, 1);
                 let name = if matches!(data.op, Op::Store(_)) { "store" } else { "assume_stored" };
-                let barrier = access.barrier.map(|barrier| format!(" then {}", self.module.symbol(barrier)));
+                let when = if access.barrier_comes_first { "first" } else { "then" };
+                let barrier = access.barrier.map(|barrier| format!(" {when} {}", self.module.symbol(barrier)));
                 format!("{name}{}{}", self.access(access, value, address), barrier.unwrap_or_default())
             }
             Op::Poll { limit, handler } => format!("poll {limit} else {}", call(handler, operands)),

@@ -11,7 +11,8 @@ const RUNTIME: &str = "runtime: core";
 const RUNTIME_PARTS: [(&str, &str); 5] = [
     (
         "runtime: collector",
-        "Alloc Barrier Collect Compact Gc Generational Heap LargeObjects LiveMap Marker Reference Scavenger Tracer",
+        "Alloc Barrier Collect Compact Gc Generational Greys Heap Holes Incremental LargeObjects LiveMap Marker Pacer \
+         Reference Scavenger Sweeper Tracer Watermarks",
     ),
     ("runtime: exceptions", "Exception Failure Frame Linkage Trace"),
     ("runtime: threads", "Atomic Fence Futex Lock Monitor Park Safepoint Thread"),

@@ -2,24 +2,38 @@
 //!
 //! An `i32` that moves by one each time round comes to every value. So it ends its loop if each iteration
 //! compares it strictly with an invariant, or checks it as an index. A thread that asks for a safepoint then waits
-//! for that, or for a poll in the loop around.
+//! for that, or for a poll in the loop around. An urgent poll stays, unless the loop is known to be short.
 
+use super::counted::Counted;
 use super::{Homes, Nest, homes};
 use crate::Condition::{Above, Below, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-use crate::passes::Context;
+use crate::passes::{Context, size};
 use crate::{BinaryOp, Block, Function, Loop, Op, Terminator, Test, Type, Value};
 
 /// How many sums with invariants are looked through.
 const DEPTH: u32 = 3;
+/// The most instructions that a loop may run in all, if it is to lose an urgent poll.
+const LONGEST_WAIT: u64 = 512;
 
-pub(in crate::passes) fn run(function: &mut Function, _: &Context) {
+pub(in crate::passes) fn run(function: &mut Function, context: &Context) {
     let is_poll = |op| matches!(op, Op::Poll { .. });
     if !function.placed_insts().any(|inst| is_poll(function.insts[inst].op)) {
         return;
     }
     let Some(nest) = Nest::prepare(function) else { return };
     let homes = homes(function);
-    for id in nest.loops.iter().filter(|&id| nest.is_innermost(id)) {
+    let is_urgent = |op| matches!(op, Op::Poll { handler, .. } if context.module.symbols[handler].attributes.urgent);
+    let must_be_short = function.placed_insts().any(|inst| is_urgent(function.insts[inst].op));
+    let candidates: Vec<Loop> = if must_be_short {
+        let is_short = |counted: &Counted| {
+            let size = size::of_blocks(function, nest.loops.blocks(counted.id));
+            counted.trips(function).is_some_and(|trips| trips * u64::from(size) <= LONGEST_WAIT)
+        };
+        Counted::all(function, &nest, &homes).into_iter().filter(is_short).map(|counted| counted.id).collect()
+    } else {
+        nest.loops.iter().filter(|&id| nest.is_innermost(id)).collect()
+    };
+    for id in candidates {
         let (blocks, inner) = (nest.loops.blocks(id), Inner { function, nest: &nest, homes: &homes, id });
         if !nest.writes(function, id).anything
             && blocks.iter().any(|&block| nest.always_runs(id, block) && inner.ends_at(block))

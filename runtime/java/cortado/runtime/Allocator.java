@@ -54,7 +54,11 @@ public final class Allocator {
     public static Object copy(Object original) {
         Class<?> type = original.getClass();
         Object copy = type.isArray() ? newArray(type, ObjectHeader.arrayLength(original)) : newInstance(type);
-        copyBody(copy, original);
+        if (Chunks.areNeeded() && type.isArray()) {
+            ArrayCopy.moveInChunks(original, 0, copy, 0, ObjectHeader.arrayLength(original));
+        } else {
+            copyBody(copy, original);
+        }
         return copy;
     }
 
@@ -72,7 +76,9 @@ public final class Allocator {
     @Cold
     @NoStackCheck
     private static Object newInstanceSlowly(Class<?> type) {
-        return format(Heap.allocate(Address.of(type.baseBytes)), type);
+        Address bytes = Address.of(type.baseBytes);
+        Address block = Heap.allocate(bytes);
+        return Chunks.isLong(bytes) ? Chunks.finish(block.toObject(), bytes, type, 0) : format(block, type);
     }
 
     @Cold
@@ -81,7 +87,11 @@ public final class Allocator {
         if (length > Heap.longestArray(type.elementShift)) {
             Failures.outOfMemory();
         }
-        Address block = Heap.allocate(ObjectHeader.arraySize(type, length));
+        Address bytes = ObjectHeader.arraySize(type, length);
+        Address block = Heap.allocate(bytes);
+        if (Chunks.isLong(bytes)) {
+            return Chunks.finish(block.toObject(), bytes, type, length);
+        }
         block.storeInt(ObjectHeader.LENGTH, length);
         return format(block, type);
     }

@@ -21,16 +21,34 @@ public final class ArrayCopy {
             throw outOfBounds(from, sourceLength, to, targetLength, count);
         }
         if (sameType || TypeChecks.isInstance(source, targetType)) {
-            move(source, from, target, to, count);
+            if (Chunks.areNeeded()) {
+                moveInChunks(source, from, target, to, count);
+            } else {
+                move(source, from, target, to, count);
+            }
         } else {
             copyChecked((Object[]) source, from, (Object[]) target, to, count);
         }
+    }
+
+    /** Copies elements that are known to fit, with polls. */
+    static void moveInChunks(Object source, int from, Object target, int to, int count) {
+        int chunk = Chunks.BYTES >> source.getClass().elementShift;
+        boolean backwards = source == target && from < to;
+        for (; count > chunk; count -= chunk) {
+            int skipped = backwards ? count - chunk : 0;
+            move(source, from + skipped, target, to + skipped, chunk);
+            from += backwards ? 0 : chunk;
+            to += backwards ? 0 : chunk;
+        }
+        move(source, from, target, to, count);
     }
 
     @Inline
     @Uninterruptible
     private static void move(Object source, int from, Object target, int to, int count) {
         Address bytes = Address.of(count).shiftLeft(source.getClass().elementShift);
+        DeletionBarrier.beforeCopy(target, ObjectHeader.element(target, to), bytes);
         Memory.move(ObjectHeader.element(target, to), ObjectHeader.element(source, from), bytes);
         Barrier.afterCopy(target, ObjectHeader.element(target, to), bytes);
     }

@@ -48,6 +48,7 @@ public final class Atomics {
     @Inline
     public static Object exchangeReference(Object object, long offset, Object expected, Object value) {
         Object found;
+        DeletionBarrier.beforeUncheckedStore(object, offset);
         if (Parts.threads()) {
             found = at(object, offset).compareAndSwap(Address.of(expected), Address.of(value)).toObject();
         } else if ((found = ObjectMemory.loadReference(object, offset)) == expected) {
@@ -60,6 +61,7 @@ public final class Atomics {
     /** A store with no order, which the collector hears of. */
     @Inline
     public static void storeReference(Object object, long offset, Object value) {
+        DeletionBarrier.beforeUncheckedStore(object, offset);
         ObjectMemory.storeReference(object, offset, value);
         Barrier.afterUncheckedStore(object, offset);
     }

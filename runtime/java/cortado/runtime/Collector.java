@@ -18,6 +18,7 @@ abstract class Collector {
     static final Collector CHOSEN = switch (Build.COLLECTOR) {
         case "generational" -> new Generational();
         case "compact" -> new Compact();
+        case "incremental" -> new LastResort();
         default -> new None();
     };
 
@@ -53,6 +54,28 @@ abstract class Collector {
             Address growth = Memory.least(room, Memory.most(Heap.oldBytes(), Address.of(LEAST_GROWTH)).plus(wanted));
             Heap.setThreshold(growth);
             Heap.open(Heap.oldEnd, growth);
+        }
+    }
+
+    /** What stands behind the {@link Incremental} collector, for when its holes are too small or too few. */
+    @Uninterruptible
+    private static final class LastResort extends Collector {
+        private static final int KEPT_BYTES = 1 << 20;
+
+        @Override
+        int collect(int effort) {
+            Incremental.abandon();
+            Heap.open(Heap.oldEnd, Address.zero());
+            Compactor.INSTANCE.collect(effort < DESPERATE);
+            return effort == ROUTINE ? WHOLE : effort;
+        }
+
+        @Override
+        void arrange(Address room, Address wanted) {
+            // The page with the header of the one hole must not go back to the system.
+            Heap.setThreshold(Memory.least(room, wanted.plus(KEPT_BYTES)));
+            Heap.open(Heap.oldEnd, Address.zero());
+            Incremental.restart();
         }
     }
 

@@ -45,6 +45,10 @@ final class Exceptions {
         Address frame = Address.onStack(Frame.BYTES);
         for (boolean found = Frame.first(frame, registers); found; found = Frame.next(frame)) {
             if (Frame.hasHandler(frame)) {
+                if (Incremental.ENABLED) {
+                    Frame.capture(frame);
+                    Watermarks.beforeUnwinding(registers);
+                }
                 Frame.resumeAtHandler(frame);
             }
         }

@@ -23,6 +23,7 @@ final class Frame {
     private static final int SHAPE = 40;
     private static final int POSITION = 48;
     private static final int REFERENCES = 56;
+    private static final int EFFORT = 60;
 
     /** For each word of the register block, the address that it was saved at, or zero. */
     private static final int SAVED = 64;
@@ -50,6 +51,9 @@ final class Frame {
             int word = read(frame);
             frame.storeWord(SAVED + word * WORD_BYTES, sp.plus(read(frame)));
         }
+        if (Incremental.ENABLED) {
+            frame.storeInt(EFFORT, 0);
+        }
         // Deep stacks are mostly one method calling itself.
         return pc.is(frame.loadWord(PC)) || describe(frame, pc);
     }
@@ -57,6 +61,15 @@ final class Frame {
     /** The record of the call's source position; 0 if it has none. */
     static int position(Address frame) {
         return frame.loadInt(POSITION);
+    }
+
+    static Address stackPointer(Address frame) {
+        return frame.loadWord(SP);
+    }
+
+    /** About how many tens of instructions it took to find the frame in the table. */
+    static int effort(Address frame) {
+        return frame.loadInt(EFFORT);
     }
 
     static boolean hasHandler(Address frame) {
@@ -111,13 +124,16 @@ final class Frame {
         FrameTable.seek(frame.plus(CURSOR), FrameTable.recordOf(entry));
         frame.storeInt(SHAPE, read(frame));
         Address site = code;
-        for (int step; (step = read(frame)) != 0; ) {
+        for (int step, sites = 0; (step = read(frame)) != 0; sites++) {
             site = site.plus(step >>> 1);
             frame.storeWord(HANDLER, (step & 1) == 0 ? Address.zero() : code.plus(read(frame)));
             frame.storeInt(POSITION, FrameTable.readNear(frame.plus(CURSOR), FrameTable.recordOf(entry)));
             frame.storeInt(REFERENCES, read(frame));
             if (site.is(pc)) {
                 frame.storeWord(PC, pc);
+                if (Incremental.ENABLED) {
+                    frame.storeInt(EFFORT, 20 + 8 * sites);
+                }
                 return true;
             }
         }

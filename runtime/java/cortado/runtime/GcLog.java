@@ -2,7 +2,7 @@ package cortado.runtime;
 
 import cortado.annotation.Uninterruptible;
 
-/** Writes a line to standard error for each pause, if the environment variable {@code CORTADO_GC_LOG} is set. */
+/** Writes a line to standard error for each pause, on a board or if the variable {@code CORTADO_GC_LOG} is set. */
 final class GcLog {
     private static final byte[] LINE = new byte[128];
 
@@ -12,24 +12,29 @@ final class GcLog {
     private GcLog() {}
 
     static void initialize() {
-        enabled = System.getenv("CORTADO_GC_LOG") != null;
+        enabled = Build.ON_BOARD || System.getenv("CORTADO_GC_LOG") != null;
     }
 
-    /** The caller holds the token, and so has the line to itself. */
+    /** Notes a pause that ends now. The token, or the incremental collector's lock, keeps the line to one thread. */
     @Uninterruptible
-    static void record(int effort, long bytesBefore, long bytesAfter, long nanos) {
+    static void record(String kind, long bytesBefore, long began) {
         if (!enabled) {
             return;
         }
+        long nanos = Platform.steadyTime() - began;
+        Incremental.lock();
         length = 0;
-        append(effort == Collector.ROUTINE ? "gc young " : "gc whole ");
+        append("gc ");
+        append(kind);
+        append(" ");
         append(bytesBefore >> 10);
         append(" KB -> ");
-        append(bytesAfter >> 10);
+        append(Heap.used() >> 10);
         append(" KB in ");
         append(nanos / 1000);
         append(" us\n");
         Platform.writeError(LINE, length);
+        Incremental.unlock();
     }
 
     @Uninterruptible

@@ -25,6 +25,11 @@ final class Greys {
         top = memory;
     }
 
+    /** The caller must clear the map too. */
+    static void clear() {
+        top = bottom;
+    }
+
     @Inline
     static boolean isEmpty() {
         return top.is(bottom);

@@ -16,7 +16,8 @@ import cortado.annotation.Uninterruptible;
  * </pre>
  *
  * All of it is reserved at start-up. On Linux, the kernel supplies pages as they are first touched.
- * {@link LargeObjects} are elsewhere, but count against the capacity.
+ * {@link LargeObjects} are elsewhere, but count against the capacity. The {@link Incremental} collector has no range for
+ * new objects: its objects and {@link Holes} are mixed, and {@code oldEnd} is the furthest that objects have reached.
  */
 public final class Heap {
     /** Small enough that the zeroed memory is still in the cache when it is used, or that threads can share a tiny heap. */
@@ -54,7 +55,11 @@ public final class Heap {
     /** Collects the whole heap now. */
     @NoStackCheck
     public static void collect() {
-        collectFor(Address.zero(), Collector.WHOLE);
+        if (Incremental.ENABLED) {
+            Incremental.collect();
+        } else {
+            collectFor(Address.zero(), Collector.WHOLE);
+        }
     }
 
     /** The most that the heap can grow to, in bytes. */
@@ -65,14 +70,16 @@ public final class Heap {
     /** The bytes that the heap may fill before the next collection. */
     @Uninterruptible
     public static long committed() {
-        return oldBytes().plus(newEnd.minus(newStart)).toLong();
+        return Incremental.ENABLED
+                ? Memory.most(oldBytes(), takenBytes()).toLong()
+                : oldBytes().plus(newEnd.minus(newStart)).toLong();
     }
 
     /** The bytes that objects take, dead or alive. */
     @Uninterruptible
     public static long used() {
         Address unused = ThreadContext.load(ThreadContext.LIMIT).minus(ThreadContext.load(ThreadContext.CURSOR));
-        return oldBytes().plus(newTop.minus(newStart)).minus(unused).toLong();
+        return takenBytes().minus(unused).toLong();
     }
 
     /** Reserves the heap. On Linux it is a smaller one, if the address space has no room for the limit. */
@@ -107,14 +114,22 @@ public final class Heap {
         return Memory.least(capacity.shiftRight(elementShift), Address.of(Integer.MAX_VALUE)).toInt();
     }
 
-    /** Zeroed memory for an object that the thread's buffer has no room for. It must get a header at once. */
+    /**
+     * Zeroed memory for an object that the thread's buffer has no room for. It must get a header at once.
+     * For a size that {@link Chunks#isLong}, it is a filler instead.
+     */
     @NoStackCheck
     static Address allocate(Address bytes) {
-        Address block = take(bytes);
+        Address block = Incremental.ENABLED ? Incremental.allocate(bytes) : take(bytes);
         if (block.isZero() && (block = collectFor(bytes, Collector.ROUTINE)).isZero()) {
             Failures.outOfMemory();
         }
         return block;
+    }
+
+    @Uninterruptible
+    static int granules() {
+        return capacity.shiftRight(LiveMap.GRANULE_SHIFT).toInt();
     }
 
     @Uninterruptible
@@ -145,7 +160,7 @@ public final class Heap {
     @Uninterruptible
     static void packed(Address end) {
         if (GC_STRESS != 0) {
-            Memory.fillWords(start, oldEnd, Address.of(POISON));
+            spoil(start, oldEnd);
             Address emptied = start;
             start = otherSpace;
             otherSpace = emptied;
@@ -153,8 +168,24 @@ public final class Heap {
         oldEnd = end;
     }
 
+    /** Overwrites free memory, so that a reference that the collector missed fails at once. */
+    @Uninterruptible
+    static void spoil(Address from, Address to) {
+        Memory.fillWords(from, to, Address.of(POISON));
+    }
+
+    /** Takes every thread's buffer away. The world is stopped. */
+    @Uninterruptible
+    static void retireBuffers() {
+        for (Address context = Safepoints.contexts; !context.isZero(); context = Safepoints.next(context)) {
+            ThreadContext.set(context, ThreadContext.CURSOR, Address.zero());
+            ThreadContext.set(context, ThreadContext.LIMIT, Address.zero());
+        }
+    }
+
+    /** Stops the world and collects, with more effort each time, until there is room for so many bytes. Takes them. */
     @NoStackCheck
-    private static Address collectFor(Address wanted, int effort) {
+    static Address collectFor(Address wanted, int effort) {
         Address request = Address.onStack(16);
         request.storeWord(WANTED, wanted);
         request.storeInt(EFFORT, effort);
@@ -180,7 +211,7 @@ public final class Heap {
             } while (!wanted.isZero() && (block = take(wanted)).isZero() && effort++ < Collector.DESPERATE);
             Safepoints.resumeOthers();
             if (Parts.gcLog()) {
-                GcLog.record(effort, before, used(), Platform.steadyTime() - began);
+                GcLog.record(effort == Collector.ROUTINE ? "young" : "whole", before, began);
             }
         }
         Safepoints.releaseToken();
@@ -189,17 +220,13 @@ public final class Heap {
 
     @Uninterruptible
     private static int collectOnce(int effort, Address wanted) {
-        for (Address context = Safepoints.contexts; !context.isZero(); context = Safepoints.next(context)) {
-            ThreadContext.set(context, ThreadContext.CURSOR, Address.zero());
-            ThreadContext.set(context, ThreadContext.LIMIT, Address.zero());
-        }
-        if (Build.GC_VERIFY) {
+        retireBuffers();
+        if (Build.GC_VERIFY && !Incremental.ENABLED) {
             HeapVerifier.INSTANCE.verify();
         }
         effort = Collector.CHOSEN.collect(effort);
         if (GC_STRESS != 0) {
-            // A reference that the collector missed then fails at once.
-            Memory.fillWords(newTop.is(oldEnd) ? newTop : newStart, newTop, Address.of(POISON));
+            spoil(newTop.is(oldEnd) ? newTop : newStart, newTop);
             allocationsUntilStress = GC_STRESS;
         }
         Collector.CHOSEN.arrange(capacity.minus(oldBytes()), wanted);
@@ -221,9 +248,20 @@ public final class Heap {
         Platform.discard(LiveMap.endFor(needed.minus(start)), LiveMap.endFor(capacity).plus(Marker.bytesFor(capacity)));
     }
 
+    /** The bytes of objects and of buffers. */
+    @Uninterruptible
+    private static Address takenBytes() {
+        return Incremental.ENABLED
+                ? Address.of(granules() - Holes.free).shiftLeft(LiveMap.GRANULE_SHIFT)
+                : oldBytes().plus(newTop.minus(newStart));
+    }
+
     /** Zero if it is time to collect. */
     @Uninterruptible
     private static Address take(Address bytes) {
+        if (Incremental.ENABLED) {
+            return IncrementalAllocator.take(bytes);
+        }
         Address block = Address.zero();
         Address end = block;
         LOCK.lock();
@@ -249,7 +287,10 @@ public final class Heap {
             }
         }
         LOCK.unlock();
-        if (!end.isZero()) {
+        if (!end.isZero() && Chunks.isLong(bytes)) {
+            Chunks.formatAsFiller(block, bytes);
+            Memory.fillWords(block.plus(bytes), end, Address.zero());
+        } else if (!end.isZero()) {
             Memory.fillWords(block, end, Address.zero());
         }
         return block;
@@ -267,7 +308,8 @@ public final class Heap {
 
     @Uninterruptible
     private static Address tableBytes(Address heapBytes) {
-        return LiveMap.bytesFor(heapBytes).plus(Barrier.bytesFor(heapBytes)).plus(Marker.bytesFor(heapBytes));
+        Address forAll = LiveMap.bytesFor(heapBytes).plus(Marker.bytesFor(heapBytes));
+        return forAll.plus(Barrier.bytesFor(heapBytes)).plus(Holes.bytesFor(heapBytes));
     }
 
     /** Takes memory for the heap, with the collector's tables after it. */
@@ -284,6 +326,8 @@ public final class Heap {
         Marker.place(table);
         if (Barrier.ENABLED) {
             Barrier.place(table.plus(Marker.bytesFor(bytes)), Barrier.bytesFor(bytes));
+        } else if (Incremental.ENABLED) {
+            Holes.place(table.plus(Marker.bytesFor(bytes)));
         }
         return !start.isZero();
     }

@@ -4,13 +4,30 @@ import static cortado.runtime.Build.WORD_BYTES;
 
 import cortado.annotation.Uninterruptible;
 
-/** Checks that every reference leads to an object, and that the write barrier has missed none. */
+/** Checks that every reference leads to an object, and that the barriers have missed none. */
 @Uninterruptible
 final class HeapVerifier extends Tracer {
     static final HeapVerifier INSTANCE = new HeapVerifier();
 
     /** The object whose references are in hand, if stores to it need the barrier; else zero. */
     private static Address holder;
+
+    /** Whether the check is of the incremental collector's marks. */
+    private static boolean checksMarks;
+
+    /** Checks that no root and no marked object leads to an unmarked one, just before a sweep. */
+    void verifyMarks() {
+        checksMarks = true;
+        visitRoots();
+        visitImage();
+        int end = LiveMap.granuleAt(Heap.oldEnd);
+        for (int granule = 0; (granule = LiveMap.nextLive(granule, end)) < end; ) {
+            Address object = LiveMap.addressOf(granule);
+            boolean unused = object.loadWord(ObjectHeader.CLASS).isZero();
+            granule = unused ? granule + 1 : LiveMap.granuleAt(verifyObject(object));
+        }
+        checksMarks = false;
+    }
 
     void verify() {
         holder = Address.zero();
@@ -44,6 +61,9 @@ final class HeapVerifier extends Tracer {
         boolean isOld = object.minus(Heap.start).isBelow(Heap.oldEnd.minus(Heap.start));
         require(!inHeap || isNew || isOld, "heap verifier: a reference leads to free memory\n");
         require(isObject(object), "heap verifier: a reference leads to no object\n");
+        if (Incremental.ENABLED && checksMarks) {
+            require(Marker.isLive(object), "heap verifier: marking missed an object\n");
+        }
         if (Barrier.ENABLED && isNew && !holder.isZero()) {
             boolean noted = LargeObjects.isLarge(holder)
                     ? LargeObjects.isDirty(holder, slot.minus(holder))
@@ -65,7 +85,8 @@ final class HeapVerifier extends Tracer {
     }
 
     private static boolean isAligned(Address address) {
-        return !address.isZero() && address.and(ObjectHeader.ALIGNMENT - 1).isZero();
+        boolean inHeap = address.minus(Heap.start).isBelow(Heap.capacity);
+        return !address.isZero() && address.and((inHeap ? ObjectHeader.ALIGNMENT : WORD_BYTES) - 1).isZero();
     }
 
     private static void require(boolean holds, String fault) {

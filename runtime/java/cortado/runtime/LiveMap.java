@@ -68,6 +68,19 @@ final class LiveMap {
         entry.storeInt(BITS, entry.loadInt(BITS) | bits & -1 >>> -count);
     }
 
+    /** The marks from this granule to the end of its entry, lowest first. */
+    @Inline
+    static int marksFrom(int granule) {
+        return entry(granule).loadInt(BITS) >>> granule;
+    }
+
+    /** The granules must be in one entry. */
+    @Inline
+    static void unmark(int granule, int count) {
+        Address entry = entry(granule);
+        entry.storeInt(BITS, entry.loadInt(BITS) & ~(-1 >>> -count << granule));
+    }
+
     /** The bits of the {@link Greys} in this granule's entry. */
     @Inline
     static int greys(int granule) {

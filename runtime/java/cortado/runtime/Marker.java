@@ -54,6 +54,7 @@ final class Marker extends Tracer {
     }
 
     /** Whether an object survives, once marking is over. */
+    @Inline
     static boolean isLive(Address object) {
         Address offset = object.minus(Heap.start);
         if (offset.isBelow(Heap.capacity)) {

@@ -32,7 +32,7 @@ public final class Memory {
     }
 
     /** As {@link #move}, between offsets in objects. With a null object the offset is an address. */
-    public static void copy(Object source, long from, Object target, long to, long bytes) {
+    static void copy(Object source, long from, Object target, long to, long bytes) {
         move(Address.of(target).plus(Address.of(to)), Address.of(source).plus(Address.of(from)), Address.of(bytes));
     }
 

@@ -89,15 +89,30 @@ public final class References {
     /** Clears and queues those whose referents marking did not reach. Nothing has moved yet. */
     @Uninterruptible
     static void clearDead() {
-        while (!discovered.isZero()) {
-            ReferencePatch reference = (ReferencePatch) discovered.toObject();
-            Address slot = referentSlot(discovered);
-            if (!Marker.isLive(slot.loadWord(0))) {
-                slot.storeWord(0, Address.zero());
-                enqueue(reference);
-            }
-            discovered = reference.discoveredBefore;
+        while (hasDiscovered()) {
+            clearNextIfDead();
         }
+    }
+
+    @Uninterruptible
+    static boolean hasDiscovered() {
+        return !discovered.isZero();
+    }
+
+    @Uninterruptible
+    static void clearNextIfDead() {
+        ReferencePatch reference = (ReferencePatch) discovered.toObject();
+        Address slot = referentSlot(discovered);
+        if (!Marker.isLive(slot.loadWord(0))) {
+            slot.storeWord(0, Address.zero());
+            enqueue(reference);
+        }
+        discovered = reference.discoveredBefore;
+    }
+
+    @Uninterruptible
+    static void forgetDiscovered() {
+        discovered = Address.zero();
     }
 
     private static void sleepWhileEmpty(Parker self, ReferenceQueue<?> queue, long nanos) {

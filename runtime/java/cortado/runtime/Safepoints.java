@@ -2,6 +2,7 @@ package cortado.runtime;
 
 import cortado.annotation.CodeOf;
 import cortado.annotation.Cold;
+import cortado.annotation.Inline;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
@@ -37,6 +38,25 @@ final class Safepoints {
         Registers.call(pauser(), Address.zero());
     }
 
+    /** Whether the running thread should come to a safepoint. */
+    @Inline
+    @Uninterruptible
+    static boolean isAsked() {
+        return Parts.threads()
+                && !ThreadContext.load(ThreadContext.STACK_LIMIT).is(ThreadContext.load(ThreadContext.TRUE_STACK_LIMIT));
+    }
+
+    /** A poll for code that has no stack checks. Tells whether it was a safepoint. */
+    @Inline
+    @NoStackCheck
+    static boolean pollIfAsked() {
+        boolean asked = isAsked();
+        if (asked) {
+            poll();
+        }
+        return asked;
+    }
+
     @NoStackCheck
     static void takeToken() {
         Registers.call(tokenTaker(), Address.zero());
@@ -53,6 +73,7 @@ final class Safepoints {
         }
         ThreadContext.store(ThreadContext.ANCHOR, registers);
         ThreadContext.store(ThreadContext.BLOCKED, Address.zero());
+        Watermarks.resume();
     }
 
     @Uninterruptible
@@ -129,6 +150,7 @@ final class Safepoints {
             Fences.full();
             if (STOPPING.get() == 0 && suspended.loadInt(0) == 0) {
                 Fences.acquire();
+                Watermarks.resume();
                 return;
             }
             block(ThreadContext.load(ThreadContext.ANCHOR));

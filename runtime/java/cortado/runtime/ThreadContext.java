@@ -60,8 +60,17 @@ final class ThreadContext {
     /** The kernel's number for the thread. The kernel clears it when the thread has left its stack for good. */
     static final int TID = 17;
 
-    /** Room for the slots, with words of any size. */
-    static final int BYTES = 18 * 8;
+    /** The rest are for {@link Watermarks}: the mark, how far the scan is, and where it goes on among the monitors. */
+    static final int WATERMARK = 18;
+
+    static final int SCAN = WATERMARK + 1;
+    static final int UNSCANNED_LOCKS = WATERMARK + 2;
+
+    /** A whole register block, which describes the first frame that is not scanned. */
+    static final int WALK = WATERMARK + 3;
+
+    /** Room for the slots, rounded up to a multiple of 8. */
+    static final int BYTES = (Incremental.ENABLED ? WALK + Registers.MOST_WORDS : WATERMARK) * WORD_BYTES + 7 & -8;
 
     private ThreadContext() {}
 

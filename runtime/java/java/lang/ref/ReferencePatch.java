@@ -6,6 +6,7 @@ import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.annotation.Untraced;
 import cortado.runtime.Address;
+import cortado.runtime.DeletionBarrier;
 import cortado.runtime.Memory;
 import cortado.runtime.References;
 
@@ -36,6 +37,12 @@ public final class ReferencePatch {
     @Replace
     public static void reachabilityFence(Object object) {
         Memory.keepAlive(object);
+    }
+
+    @Replace
+    public Object get() {
+        DeletionBarrier.beforeWeakLoad(this);
+        return referent;
     }
 
     @Replace

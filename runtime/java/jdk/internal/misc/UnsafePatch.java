@@ -9,9 +9,9 @@ import cortado.annotation.Replace;
 import cortado.annotation.Subject;
 import cortado.runtime.Address;
 import cortado.runtime.Atomics;
+import cortado.runtime.Chunks;
 import cortado.runtime.Classes;
 import cortado.runtime.Fences;
-import cortado.runtime.Memory;
 import cortado.runtime.NativeMemory;
 import cortado.runtime.ObjectMemory;
 import cortado.runtime.Parker;
@@ -133,7 +133,7 @@ final class UnsafePatch {
     private long reallocateMemory0(long address, long bytes) {
         long moved = allocateMemory0(bytes);
         if (moved != 0) {
-            Memory.copy(null, address, null, moved, Math.min(bytes, NativeMemory.sizeOf(Address.of(address)).toLong()));
+            Chunks.copy(null, address, null, moved, Math.min(bytes, NativeMemory.sizeOf(Address.of(address)).toLong()));
             freeMemory0(address);
         }
         return moved;
@@ -146,12 +146,12 @@ final class UnsafePatch {
 
     @Replace
     private void copyMemory0(Object source, long from, Object target, long to, long bytes) {
-        Memory.copy(source, from, target, to, bytes);
+        Chunks.copy(source, from, target, to, bytes);
     }
 
     @Replace
     private void copySwapMemory0(Object source, long from, Object target, long to, long bytes, long elementBytes) {
-        Memory.copy(source, from, target, to, bytes);
+        Chunks.copy(source, from, target, to, bytes);
         for (long element = to; element < to + bytes; element += elementBytes) {
             for (long low = element, high = element + elementBytes - 1; low < high; low++, high--) {
                 byte first = getByte(target, low);
