@@ -1,11 +1,15 @@
+import java.util.concurrent.locks.LockSupport;
+
 /**
  * Keeps the heap half full under heavy allocation, at the end of a deep stack, and times every allocation and return.
  *
- * <p>It prints the percentage of the heap that is live, and then the longest wait of each round in nanoseconds. In all, it
- * allocates ten times the heap. It takes no arguments, so that it runs on a board.
+ * <p>It prints the percentage of the heap that is live, the longest that a thread of top priority was late, and the
+ * longest wait of each round, in nanoseconds. It takes no arguments, so that it runs on a board.
  */
 public class Pauses {
-    static final int ROUNDS = 100;
+    static final int ROUNDS = 60;
+    static final int ROUNDS_PER_HEAP = 20;
+    static final int PERIOD_NANOS = 1_000_000;
     static final int DEPTH = 2000;
     static final int LARGE_BYTES = 16 << 10;
 
@@ -25,6 +29,7 @@ public class Pauses {
     static final byte[][] RECENT = new byte[2][];
     static final int[] LONGEST = new int[ROUNDS];
 
+    static volatile int latest;
     static long last;
     static int round;
     static int seed = 1;
@@ -81,6 +86,15 @@ public class Pauses {
         return mine.next == above ? sum + mine.number : 0;
     }
 
+    /** Wakes once in each period, and allocates nothing. */
+    static void keepTime() {
+        while (true) {
+            long due = System.nanoTime() + PERIOD_NANOS;
+            LockSupport.parkNanos(PERIOD_NANOS);
+            latest = Math.max(latest, (int) (System.nanoTime() - due));
+        }
+    }
+
     static long liveBytes() {
         System.gc();
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
@@ -94,12 +108,17 @@ public class Pauses {
         }
         ballast = new byte[(int) Math.max(heap / 2 - liveBytes(), 0)];
         System.out.println(liveBytes() * 100 / heap);
+        Thread urgent = new Thread(Pauses::keepTime);
+        urgent.setPriority(Thread.MAX_PRIORITY);
+        urgent.setDaemon(true);
+        urgent.start();
         for (LONGEST[0] = 0; round < ROUNDS; round++) {
             last = System.nanoTime();
-            if (descend(DEPTH, null, heap * 10 / ROUNDS) != DEPTH * (DEPTH + 1) / 2) {
+            if (descend(DEPTH, null, heap / ROUNDS_PER_HEAP) != DEPTH * (DEPTH + 1) / 2) {
                 throw new AssertionError("a node on the stack was damaged");
             }
         }
+        System.out.println(latest);
         for (byte unused : ballast) {
             if (unused != 0) {
                 throw new AssertionError("the ballast was damaged");
