@@ -42,6 +42,7 @@ public class HiddenReferences {
     }
 
     static Token inStatic;
+    static Escape inFlight;
     static Object garbage;
     static int seed = 1;
 
@@ -154,6 +155,37 @@ public class HiddenReferences {
         return mine;
     }
 
+    static int fall(int depth, int frames) {
+        if (depth == 0) {
+            throw new Escape(frames);
+        }
+        return fall(depth - 1, frames) * 31 + depth;
+    }
+
+    /** Another thread starts cycles while the unwinder has the only reference to an exception. */
+    static boolean throughUnwinding() throws InterruptedException {
+        Thread collecting = new Thread(() -> {
+            for (int left = 60; left > 0; left--) {
+                System.gc();
+            }
+        });
+        collecting.start();
+        for (int round = 0; collecting.isAlive(); round++) {
+            try {
+                fall(1000, round);
+                return false;
+            } catch (Escape escape) {
+                inFlight = escape;
+                garbage = new Token(round);
+                if (inFlight.frames != round) {
+                    return false;
+                }
+            }
+        }
+        collecting.join();
+        return true;
+    }
+
     /** A referent that is read in time must stay whole, and its reference must not be cleared while it is held. */
     static boolean throughReferents() {
         ReferenceQueue<Token> queue = new ReferenceQueue<>();
@@ -196,7 +228,7 @@ public class HiddenReferences {
         return sum;
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws InterruptedException {
         // Its allocations make steps that scan the main thread's stack while that runs.
         Thread other = new Thread(() -> {
             while (true) {
@@ -215,6 +247,7 @@ public class HiddenReferences {
             }
         }
         System.out.println("frames " + sum);
+        System.out.println("unwinding " + throughUnwinding());
         System.out.println("referents " + throughReferents());
     }
 }

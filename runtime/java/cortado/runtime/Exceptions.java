@@ -46,13 +46,34 @@ final class Exceptions {
         for (boolean found = Frame.first(frame, registers); found; found = Frame.next(frame)) {
             if (Frame.hasHandler(frame)) {
                 if (Incremental.ENABLED) {
-                    Frame.capture(frame);
-                    Watermarks.beforeUnwinding(registers);
+                    dropInnerFrames(frame, registers);
                 }
                 Frame.resumeAtHandler(frame);
+            }
+            if (Chunks.areNeeded() && Safepoints.isAsked()) {
+                dropInnerFrames(frame, registers);
+                pollWithException(registers);
+                Frame.first(frame, registers);
             }
         }
         Platform.fatal("an exception found no handler\n");
         return Address.zero();
+    }
+
+    /** Makes the register block describe this frame. */
+    @Uninterruptible
+    private static void dropInnerFrames(Address frame, Address registers) {
+        Frame.capture(frame);
+        if (Incremental.ENABLED) {
+            Watermarks.beforeUnwinding(registers);
+        }
+    }
+
+    @Uninterruptible
+    private static void pollWithException(Address registers) {
+        ThreadContext.store(ThreadContext.PAUSED_EXCEPTION, ThreadContext.load(ThreadContext.EXCEPTION));
+        Safepoints.pollAt(registers);
+        ThreadContext.store(ThreadContext.EXCEPTION, ThreadContext.load(ThreadContext.PAUSED_EXCEPTION));
+        ThreadContext.store(ThreadContext.PAUSED_EXCEPTION, Address.zero());
     }
 }

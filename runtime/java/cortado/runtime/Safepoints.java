@@ -38,6 +38,13 @@ final class Safepoints {
         Registers.call(pauser(), Address.zero());
     }
 
+    /** As {@link #poll}, for a thread whose last interruptible frame this block describes. */
+    @Uninterruptible
+    static void pollAt(Address registers) {
+        ThreadContext.store(ThreadContext.STACK_LIMIT, ThreadContext.load(ThreadContext.TRUE_STACK_LIMIT));
+        pause(registers, Address.zero());
+    }
+
     /** Whether the running thread should come to a safepoint. */
     @Inline
     @Uninterruptible

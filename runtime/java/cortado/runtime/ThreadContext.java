@@ -21,7 +21,7 @@ final class ThreadContext {
     /** A stack pointer at or below this is an overflow, or else another thread wants this one to stop. */
     static final int STACK_LIMIT = 2;
 
-    /** The exception on its way to a handler. No collection can happen before it arrives. */
+    /** The exception on its way to a handler. It is not a root. */
     static final int EXCEPTION = 3;
 
     /** The thread's stack of held monitors: its start, its next free entry, and its end. */
@@ -60,8 +60,11 @@ final class ThreadContext {
     /** The kernel's number for the thread. The kernel clears it when the thread has left its stack for good. */
     static final int TID = 17;
 
+    /** The exception of a thread that has come to a safepoint while it unwinds, which is a root; else zero. */
+    static final int PAUSED_EXCEPTION = 18;
+
     /** The rest are for {@link Watermarks}: the mark, how far the scan is, and where it goes on among the monitors. */
-    static final int WATERMARK = 18;
+    static final int WATERMARK = 19;
 
     static final int SCAN = WATERMARK + 1;
     static final int UNSCANNED_LOCKS = WATERMARK + 2;

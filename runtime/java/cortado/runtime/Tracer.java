@@ -43,6 +43,9 @@ abstract class Tracer {
         Address frame = Address.onStack(Frame.BYTES);
         for (Address context = Safepoints.contexts; !context.isZero(); context = Safepoints.next(context)) {
             visit(ThreadContext.slot(context, ThreadContext.THREAD));
+            if (Chunks.areNeeded()) {
+                visit(ThreadContext.slot(context, ThreadContext.PAUSED_EXCEPTION));
+            }
             Address locks = ThreadContext.get(context, ThreadContext.LOCKS);
             visitWords(locks, ThreadContext.get(context, ThreadContext.LOCKS_TOP), Monitors.ENTRY_BYTES);
             Address anchor = ThreadContext.get(context, ThreadContext.ANCHOR);

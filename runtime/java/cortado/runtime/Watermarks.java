@@ -150,6 +150,7 @@ final class Watermarks {
         boolean found = true;
         if (ThreadContext.get(context, SCAN).toInt() == AT_ANCHOR) {
             DeletionBarrier.shadeAt(ThreadContext.slot(context, ThreadContext.THREAD));
+            DeletionBarrier.shadeAt(ThreadContext.slot(context, ThreadContext.PAUSED_EXCEPTION));
             ThreadContext.set(context, UNSCANNED_LOCKS, ThreadContext.get(context, ThreadContext.LOCKS_TOP));
             Address anchor = ThreadContext.get(context, ThreadContext.ANCHOR);
             if (found = !anchor.isZero()) {
