@@ -80,6 +80,10 @@ impl<T> PerInst<T> {
     fn get(&self, inst: usize) -> &[T] {
         &self.items[self.bounds[inst] as usize..self.bounds[inst + 1] as usize]
     }
+
+    pub(crate) fn get_mut(&mut self, inst: usize) -> &mut [T] {
+        &mut self.items[self.bounds[inst] as usize..self.bounds[inst + 1] as usize]
+    }
 }
 
 /// Where every operand is, and what must be inserted to get it there.

@@ -12,6 +12,7 @@
 //! | 5 | `scan` | The stretches that each interval spends in a register |
 //! | 6 | `homes` | Spill slots, and the place of every value at every point |
 //! | 7 | `resolve`, `stores`, `parallel_move` | Operand locations, edits and roots |
+//! | 8 | `renaming`, `repeats` | The same, with cheaper registers and without needless edits |
 
 mod allocation;
 mod bundle;
@@ -25,6 +26,8 @@ mod layout;
 mod liveness;
 mod machine;
 mod parallel_move;
+mod renaming;
+mod repeats;
 mod resolve;
 mod scan;
 mod stores;
@@ -50,5 +53,8 @@ pub fn allocate(function: &impl Function, machine: &Machine) -> Result<Allocatio
     let bundles = bundle::Bundles::build(function, &layout, &mut demands, &lifetimes);
     let assignment = scan::run(machine, &layout, &demands, &bundles)?;
     let homes = homes::Homes::new(&demands, &bundles, &assignment);
-    Ok(resolve::resolve(function, machine, &layout, &demands, &assignment, &homes))
+    let mut allocation = resolve::resolve(function, machine, &layout, &demands, &assignment, &homes);
+    renaming::favour_cheap_registers(function, machine, &mut allocation);
+    repeats::exploit(function, machine, &layout, &mut allocation);
+    Ok(allocation)
 }

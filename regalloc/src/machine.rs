@@ -141,6 +141,7 @@ pub struct Machine {
     order: [Vec<PhysReg>; 2],
     members: [RegSet; 2],
     callee_saved: RegSet,
+    dear: RegSet,
 }
 
 impl Machine {
@@ -154,7 +155,20 @@ impl Machine {
             order: order.map(<[_]>::to_vec),
             members: order.map(|regs| regs.iter().copied().collect()),
             callee_saved,
+            dear: RegSet::EMPTY,
         }
+    }
+
+    /// The same machine, where an instruction that names one of `dear` is longer, unless it is a move. They
+    /// should be the last in the order of their class.
+    #[must_use]
+    pub fn with_dear(self, dear: RegSet) -> Self {
+        Self { dear, ..self }
+    }
+
+    /// The registers that were given to [`Self::with_dear`].
+    pub fn dear(&self) -> RegSet {
+        self.dear
     }
 
     /// The allocatable registers of `class`.

@@ -148,3 +148,25 @@ fn edits_grow_in_proportion_to_a_long_function() {
     let allocation = program.allocate_checked(&machine);
     assert!(program.edits_in(&allocation, [0]).len() <= CALLS + values.len());
 }
+
+#[test]
+fn an_argument_that_is_kept_and_passed_on_moves_once() {
+    let (mut program, machine) = (Program::new(), machine(4, 2));
+    let argument = program.integer();
+    program.push(InstKind::Entry, &[Operand::output(argument, Constraint::Fixed(reg(0)))], RegSet::EMPTY);
+    program.plain(&[Operand::late_input(argument, Constraint::Subset(machine.callee_saved()))]);
+    program.call(&machine, &[Operand::input(argument, Constraint::Fixed(reg(0)))]);
+    program.plain(&[read(argument)]);
+    assert_eq!(program.edits_in(&program.allocate_checked(&machine), [0]), [Edit::Move { from: reg(0), to: reg(2) }]);
+}
+
+#[test]
+fn the_busiest_value_gets_the_cheap_callee_saved_register() {
+    let (mut program, machine) = (Program::new(), machine(3, 1).with_dear(RegSet::EMPTY.with(reg(2))));
+    let [idle, busy] = [(); 2].map(|()| program.define());
+    program.call(&machine, &[]);
+    let readers = [busy, busy, busy, idle].map(|value| program.plain(&[read(value)]));
+    let allocation = program.allocate_checked(&machine);
+    let places = readers.map(|inst| allocation.operands(inst)[0]);
+    assert_eq!(places, [1, 1, 1, 2].map(|number| Location::Register(reg(number))));
+}

@@ -25,7 +25,8 @@ impl Generator {
         let integers: Vec<_> = (0..1 + generator.below(7) as u8).map(reg).collect();
         let floats: Vec<_> = (0..1 + generator.below(3) as u8).map(|number| reg(63 - number)).collect();
         let callee_saved = generator.subset(integers.iter().chain(&floats).copied().collect());
-        generator.machine = Machine::new(&integers, &floats, callee_saved);
+        let dear = integers[generator.below(integers.len() + 1)..].iter().copied().collect();
+        generator.machine = Machine::new(&integers, &floats, callee_saved).with_dear(dear);
         let graph = generator.graph();
         generator.fill(&graph);
         (generator.program, generator.machine)

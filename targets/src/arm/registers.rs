@@ -6,7 +6,7 @@
 use cortado_ir::{DataLayout, Type};
 
 use super::format::{ABSOLUTE_32, InstructionSet};
-use crate::codegen::{Abi, Argument, Arguments, Machine, PhysReg};
+use crate::codegen::{Abi, Argument, Arguments, Machine, PhysReg, RegSet};
 
 /// The thread's context.
 pub(super) const CONTEXT: PhysReg = core(9);
@@ -37,14 +37,14 @@ pub(super) fn aapcs(set: InstructionSet, has_vfp: bool) -> Abi {
     let doubles = |numbers: std::ops::Range<u8>| numbers.filter(|_| has_vfp).map(double);
     let kept = [4, 5, 6, 7, 8, 10, 11].map(core);
     let mut integers: Vec<PhysReg> = (0..4).map(core).chain([IP, LR]).chain(kept).collect();
-    if set == InstructionSet::Thumb {
-        integers.sort_by_key(|&register| register >= core(8));
-    }
+    // Few of Thumb's 16-bit instructions can name these.
+    let dear: RegSet = (8..15).map(core).filter(|_| set == InstructionSet::Thumb).collect();
+    integers.sort_by_key(|&register| dear.contains(register));
     let floats: Vec<PhysReg> = doubles(0..16).collect();
     // The core registers come last, so that one `push` takes them and the return address.
     let callee_saved: Vec<PhysReg> = doubles(8..16).chain(kept).collect();
     Abi {
-        machine: Machine::new(&integers, &floats, callee_saved.iter().copied().chain([LR]).collect()),
+        machine: Machine::new(&integers, &floats, callee_saved.iter().copied().chain([LR]).collect()).with_dear(dear),
         stack_pointer: SP,
         callee_saved,
         allocated_link: Some(LR),
