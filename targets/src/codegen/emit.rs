@@ -8,7 +8,7 @@ use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use super::machine::{Action, Call, CallTarget, MachineFunction};
 use super::shrink_wrap::Framing;
 use super::variables::Moment;
-use super::{Assembler, Backend, Callee, Label};
+use super::{Assembler, Backend, Callee, Label, dead_ends};
 use crate::{CallSite, Options};
 
 /// How many blocks back from the end of a loop to look for an exit.
@@ -141,6 +141,9 @@ impl<B: Backend> Emitter<'_, '_, B> {
             self.rotate_loops(&mut order);
             aligned = self.loop_tops(&order);
             aligned.insert(function.entry());
+        } else {
+            let successors = |block| self.successors(block);
+            dead_ends::bring_near(self.assembler.backend(), (function, self.allocation), &mut order, successors);
         }
         let entries = function.table_entries.iter().map(|&block| self.labels[self.targets[block]]);
         self.assembler.set_tables(entries.collect());

@@ -15,6 +15,7 @@
 mod abi;
 mod assembler;
 mod backend;
+mod dead_ends;
 mod detours;
 mod emit;
 mod frame;
