@@ -45,6 +45,11 @@ fn main() {
             sessions::replay(&tools::sessions_folder().join("threads.txt"), &executable)
         }));
     }
+    for level in LEVELS {
+        trials
+            .push(Trial::test(format!("sessions/thumb/{level}"), move || run_sessions("armv5-linux:cortex-m3", level)));
+    }
+    trials.push(Trial::test("differential/thumb/-Os", || step_programs("armv7-linux", "-Os")));
     let host = || targets::host_name();
     trials.push(Trial::test("core-file", move || files::a_core_file_has_frames_and_objects(&meter(&host(), "-O0")?)));
     trials.push(Trial::test("jar", move || files::a_backtrace_leads_from_a_jar_to_main(&host())));

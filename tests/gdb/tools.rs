@@ -61,19 +61,22 @@ pub(crate) struct Executable {
 }
 
 impl Executable {
+    /// `target` may end in a colon and a CPU.
     pub(crate) fn build(target: &str, flags: &[&str], input: &Path) -> Outcome<Self> {
+        let (target, cpu) = target.split_once(':').map_or((target, None), |(target, cpu)| (target, Some(cpu)));
         let folder = TempDir::new()?;
         let path = folder.path().join("program");
         output(
             "coreutils",
             cortado()
                 .args(["build", "--quiet", "--no-cache", "--target", target])
+                .args(cpu.iter().flat_map(|cpu| ["--cpu", cpu]))
                 .args(flags)
                 .arg(input)
                 .arg("-o")
                 .arg(&path),
         )?;
-        Ok(Self { path, target: targets::find(target, None)?.description().clone(), folder })
+        Ok(Self { path, target: targets::find(target, cpu)?.description().clone(), folder })
     }
 
     /// Stops the program at its first instruction, and runs commands. Gives all that gdb and the program print.

@@ -40,19 +40,7 @@ impl Assembler<'_, Arm> {
                 formats.multiply_long(signed, plus.is_some(), dst, factors)
             }
             Inst::Divide { signed, dst, lhs, rhs } => formats.divide(signed, dst, lhs, rhs),
-            Inst::Select { test, dst, then, otherwise } => {
-                self.compare(&test);
-                let arm = |data| (data != Data::copy(dst)).then(|| formats.data(Some(dst), data, Flags::Free));
-                match (arm(then), arm(otherwise)) {
-                    (Some(then), otherwise) => self.when(test.holds, then, otherwise),
-                    (None, Some(otherwise)) => self.when(!test.holds, otherwise, None),
-                    (None, None) => {}
-                }
-                if !test.compare.reads(dst) {
-                    self.note(Note::Tested(test));
-                }
-                return;
-            }
+            Inst::Select { test, dst, then, otherwise } => return self.select(&test, dst, then, otherwise),
             Inst::FloatSelect { test, dst, then, .. } => {
                 self.compare(&test);
                 return self.when(test.holds, vfp::unary(FloatUnary::Move, Type::F64, dst, then), None);
@@ -86,6 +74,30 @@ impl Assembler<'_, Arm> {
             }
         };
         self.word(word);
+    }
+
+    fn select(&mut self, test: &Test, dst: Reg, then: Data, otherwise: Data) {
+        let bits = [1, 0].map(|bit| Data::copy(Operand::Immediate(Immediate::byte(bit))));
+        let is_narrow_truth = [then, otherwise] == bits && self.set() == InstructionSet::Thumb && thumb::is_low(dst);
+        if is_narrow_truth && let Some(test) = test.by_carry() {
+            self.compare(&test);
+            let steps = if test.holds == Predicate::CARRY {
+                [otherwise, Data::new(Opcode::AddWithCarry, dst, dst)]
+            } else {
+                [Data::new(Opcode::SubtractWithCarry, dst, dst), Data::new(Opcode::SubtractFrom, dst, otherwise.rhs)]
+            };
+            return steps.into_iter().for_each(|step| self.data(dst, step));
+        }
+        self.compare(test);
+        let arm = |data| (data != Data::copy(dst)).then(|| self.formats().data(Some(dst), data, Flags::Free));
+        match (arm(then), arm(otherwise)) {
+            (Some(then), otherwise) => self.when(test.holds, then, otherwise),
+            (None, Some(otherwise)) => self.when(!test.holds, otherwise, None),
+            (None, None) => {}
+        }
+        if !test.compare.reads(dst) {
+            self.note(Note::Tested(*test));
+        }
     }
 
     /// Goes to `label` if the test's outcome is `outcome`.

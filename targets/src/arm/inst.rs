@@ -210,6 +210,18 @@ pub(crate) struct Test {
     pub(super) holds: Predicate,
 }
 
+impl Test {
+    /// The same test, if the carry alone can answer it. To be zero is to be below one.
+    pub(super) fn by_carry(self) -> Option<Self> {
+        if [self.holds, !self.holds].contains(&Predicate::CARRY) {
+            return Some(self);
+        }
+        let reg = self.compare.with_zero().filter(|_| [self.holds, !self.holds].contains(&Predicate::EQUAL))?;
+        let compare = Compare::Integers(Data::new(Opcode::Compare, reg, Operand::Immediate(Immediate::byte(1))));
+        Some(Self { compare, holds: if self.holds == Predicate::EQUAL { !Predicate::CARRY } else { Predicate::CARRY } })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Inst {
     Data {

@@ -9,3 +9,4 @@ mod programs;
 mod runtime;
 mod soft_float;
 mod threads;
+mod thumb;
