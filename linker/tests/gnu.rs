@@ -110,6 +110,19 @@ fn a_linked_program_runs() {
 }
 
 #[test]
+fn calls_and_jumps_go_between_a32_and_thumb() {
+    let (toolchain, folder) = (arm([""; 2]), tempfile::tempdir().unwrap());
+    let source = format!("{}/tests/programs/interworking.s", env!("CARGO_MANIFEST_DIR"));
+    toolchain.tool("as", folder.path(), &[&source, "-o", "both.o"]);
+    let object = Object::read("both.o", &fs::read(folder.path().join("both.o")).unwrap()).unwrap();
+    let program = folder.path().join("ours");
+    fs::write(&program, link(&[object], &Options::default()).unwrap()).unwrap();
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    let status = Command::new(toolchain.emulator).arg(program).status().expect("install the Debian package qemu-user");
+    assert_eq!(status.code(), Some(1 + 2 + 2 * 4 + 4 * 8 + 16));
+}
+
+#[test]
 fn a_rewritten_object_reads_back_the_same_and_gnu_ld_links_it() {
     for_each_toolchain(|toolchain, folder, objects| {
         for object in &objects {

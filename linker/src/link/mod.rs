@@ -49,6 +49,7 @@ pub fn link(objects: &[Object], options: &Options) -> Result<Vec<u8>, Error> {
             Error::bad_object(&object.name, reason)
         })?;
     }
+    let objects = &*crate::interworking::add_veneers(objects);
 
     let inputs = Inputs::resolve(objects)?;
     let Some(Location::InSection(entry_section, entry_offset)) = inputs.global(&options.entry) else {
