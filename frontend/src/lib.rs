@@ -10,6 +10,7 @@
 //!
 //! Reachability drives the first three. Translation only reads their results.
 
+mod board;
 mod build_time;
 mod code;
 mod collector;
@@ -25,6 +26,7 @@ use std::collections::BTreeSet;
 use cortado_classfile::{ClassPath, Entry};
 use cortado_ir::{DataLayout, Endian, Module};
 
+pub use board::{Board, Driver};
 pub use collector::Collector;
 pub use error::Error;
 pub use options::{Options, Part, Variables};
@@ -47,10 +49,13 @@ pub struct Sources {
 
 /// Loads every class of the runtime, and reports those that do not fit the JDK.
 pub fn check_runtime(sources: Sources) -> Result<(), Error> {
-    // Whether members match does not depend on the target.
-    let mut world = world::World::new(sources, DataLayout::bits64(Endian::Little))?;
-    let names = world.class_names(world::Provider::Runtime, |_| true)?;
-    let faults: BTreeSet<_> = names.iter().filter_map(|name| Some(world.class(name).err()?.to_string())).collect();
+    let mut faults = BTreeSet::new();
+    for on_board in [false, true] {
+        // Whether members match does not depend on the CPU.
+        let mut world = world::World::new(sources.clone(), DataLayout::bits64(Endian::Little), on_board)?;
+        let names = world.class_names(world::Provider::Runtime, |_| true)?;
+        faults.extend(names.iter().filter_map(|name| Some(world.class(name).err()?.to_string())));
+    }
     if faults.is_empty() { Ok(()) } else { Err(Error(Vec::from_iter(faults).join("\n"))) }
 }
 

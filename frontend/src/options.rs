@@ -2,7 +2,7 @@
 
 use cortado_ir::DataLayout;
 
-use crate::Collector;
+use crate::{Board, Collector};
 
 /// What to build.
 #[derive(Clone, Debug)]
@@ -14,8 +14,8 @@ pub struct Options {
     pub layout: DataLayout,
     /// The CPU's family. Only the runtime looks at it, to choose system call numbers.
     pub architecture: String,
-    /// Whether the program runs on a board, with no operating system.
-    pub on_board: bool,
+    /// The board that the program runs on, if it is not for Linux.
+    pub board: Option<Board>,
     /// Whether the application's `assert` statements run.
     pub assertions: bool,
     /// System properties, besides the standard ones.
@@ -59,7 +59,7 @@ impl Options {
             main_class: main_class.to_owned(),
             layout,
             architecture: architecture.to_owned(),
-            on_board: false,
+            board: None,
             assertions: false,
             for_speed: false,
             properties: Vec::new(),
@@ -84,6 +84,7 @@ impl Options {
     pub(crate) fn heap_bytes(&self) -> u64 {
         let (default, largest) =
             if self.layout.word_bytes() == 8 { (4 << 30, 15 << 30) } else { (512 << 20, 2047 << 20) };
+        let default = if self.board.is_some() { largest } else { default };
         self.heap_limit.filter(|&bytes| bytes > 0).map_or(default, |bytes| bytes.min(largest))
     }
 }

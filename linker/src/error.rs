@@ -49,6 +49,18 @@ pub enum Error {
     /// The sections do not fit below 4 GB.
     #[error("the program does not fit in 4 GB of addresses")]
     TooLarge,
+    /// A region of a board's memory is too small.
+    #[error("{}", describe_overflow(region, *size, *needed, largest))]
+    DoesNotFit {
+        /// Its name.
+        region: String,
+        /// The bytes that it has.
+        size: u64,
+        /// The bytes that the program needs of it.
+        needed: u64,
+        /// The names and sizes of the largest things in it.
+        largest: Vec<(String, u64)>,
+    },
 }
 
 impl Error {
@@ -64,4 +76,13 @@ fn describe_undefined(symbols: &[(String, String)]) -> String {
         parts.push(format!("and {} more", symbols.len() - UNDEFINED_SHOWN));
     }
     parts.join("\n")
+}
+
+fn describe_overflow(region: &str, size: u64, needed: u64, largest: &[(String, u64)]) -> String {
+    let over = needed - size;
+    let mut text = format!("the program does not fit in `{region}` by {over} bytes: it needs {needed} of {size}");
+    for (index, (name, bytes)) in largest.iter().enumerate() {
+        text += &format!("\n  {:<8}{bytes:>10}  {name}", if index == 0 { "largest" } else { "" });
+    }
+    text
 }

@@ -13,6 +13,8 @@
 //! | ARM | ±32 MB | A call in Thumb code reaches ±16 MB. |
 //! | PowerPC | ±32 MB | A conditional branch reaches ±32 KB. |
 //!
+//! With a board's [`Memory`], the executable runs from ROM, and [`RomImage`] gives the bytes to flash.
+//!
 //! Another crate can describe a further [`Machine`].
 
 mod annotate;
@@ -22,12 +24,14 @@ mod link;
 mod machine;
 mod model;
 mod read;
+mod rom_image;
 mod write;
 
 pub use error::Error;
-pub use link::{Options, link};
+pub use link::{Linked, Memory, Options, Region, link, link_with_map};
 pub use machine::{Field, Machine, RelocationKind};
 pub use model::{
     Binding, Definition, Format, Object, Referent, Relocation, Section, SectionId, SectionKind, Symbol, SymbolId,
     SymbolKind,
 };
+pub use rom_image::RomImage;

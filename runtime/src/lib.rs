@@ -8,6 +8,16 @@ pub const GDB_SCRIPT: (&str, &str) = ("cortado-java.py", include_str!("../gdb/ja
 /// The Java releases whose libraries the overlay is written for.
 pub const RELEASES: [u32; 3] = [17, 21, 25];
 
+macro_rules! boards {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../boards/", $name, ".toml")))),*] };
+}
+
+/// The name and the text of each built-in board's file.
+pub const BOARDS: &[(&str, &str)] = &boards!("lm3s6965evb", "mps2-an385", "versatilepb", "malta", "40p", "pc");
+
+/// The packages that applications may use, as the starts of paths.
+pub const API_PACKAGES: &[&str] = &["cortado/hardware/", "cortado/realtime/"];
+
 /// Each source file's path from the crate's folder, and its text.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
@@ -20,7 +30,7 @@ pub fn sources(release: u32) -> Vec<(&'static str, &'static str)> {
     chosen.collect()
 }
 
-/// A folder is called `java`, with `-since-N` and `-before-N` after that if it is only for some releases.
+/// A folder is called `java` or `java-board`, with `-since-N` and `-before-N` after that if it is only for some releases.
 fn serves(folder: &str, release: u32) -> bool {
     let bound = |word| folder.split('-').skip_while(|&other| other != word).nth(1)?.parse().ok();
     (bound("since").unwrap_or(0)..bound("before").unwrap_or(u32::MAX)).contains(&release)

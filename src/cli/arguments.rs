@@ -20,6 +20,7 @@ const BUILD_EXAMPLES: &str = "\
 Examples:
   cortado build src -cp 'lib/*' -o app
   cortado build --target armv7-linux -Os -s app.jar -o app
+  cortado build --board lm3s6965evb -Os --emit bin Blink.java -o blink.bin
   cortado build --emit asm Hello.java
 
 Every option can also be set in cortado.toml, under its long name.";
@@ -56,8 +57,25 @@ pub(crate) enum Command {
     /// Show the ROM and RAM of an executable by part, package, class and method
     #[command(after_help = "Example:\n  cortado build app.jar -o app && cortado size app --html app.html")]
     Size(Size),
-    /// List the targets and their CPUs
+    /// List the targets, their CPUs, and the boards
     Targets,
+    /// Print the file of a built-in board, to start one of your own from
+    #[command(
+        after_help = "Example:\n  cortado board lm3s6965evb > mine.toml && cortado run --board mine.toml Hello.java"
+    )]
+    Board {
+        /// The board
+        name: String,
+    },
+    /// Write the jar of cortado.hardware and cortado.realtime, for an editor or a build tool
+    Api {
+        /// The file to write
+        #[arg(short, long, value_name = "OUT", default_value = "cortado-api.jar")]
+        output: PathBuf,
+        /// The JDK to use [default: JAVA_HOME, or that of javac on the PATH]
+        #[arg(long, value_name = "DIR")]
+        jdk: Option<PathBuf>,
+    },
     /// Test a back end: run random programs as machine code and in the IR's interpreter
     Conform(Conform),
     /// Print the script that completes these commands in a shell
@@ -98,12 +116,15 @@ pub(crate) struct Conform {
 
 #[derive(Args)]
 pub(crate) struct Build {
-    /// The file to write, or - for standard output [default: a.out, a.o, or - for text]
+    /// The file to write, or - for standard output [default: a.out, a.bin and so on, or - for a listing]
     #[arg(short, long, value_name = "OUT")]
     pub(crate) output: Option<PathBuf>,
     /// What to write
     #[arg(long, value_name = "KIND", default_value = "exe")]
     pub(crate) emit: Emit,
+    /// Also write a link map: the address and size of everything in the output
+    #[arg(long, value_name = "FILE")]
+    pub(crate) map: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) program: Program,
 }
@@ -177,6 +198,9 @@ pub(crate) struct Program {
     /// Sources, class files, jars and folders of sources or classes; or .cir files of text IR
     #[arg(value_name = "INPUT", required_unless_present = "main")]
     pub(crate) inputs: Vec<PathBuf>,
+    /// Compile for bare metal: a built-in board, or the .toml file of one
+    #[arg(long, value_name = "BOARD", conflicts_with_all = ["target", "cpu"])]
+    pub(crate) board: Option<PathBuf>,
     /// The system to compile for [default: this one]
     #[arg(long)]
     pub(crate) target: Option<String>,
@@ -258,7 +282,7 @@ pub(crate) struct Java {
     /// The size of each thread's stack, such as 512k [also: -Xss]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub(crate) stack: Option<u64>,
-    /// The garbage collector [default: generational]
+    /// The garbage collector [default: generational, or compact on a board]
     #[arg(long, value_name = "KIND", value_parser = one_of(Collector::ALL, Collector::name))]
     pub(crate) gc: Option<Collector>,
     /// Include these parts of the runtime, even if the program does not need them
@@ -324,6 +348,12 @@ pub(crate) enum Level {
 pub(crate) enum Emit {
     /// A static executable
     Exe,
+    /// The raw bytes of a board's ROM
+    Bin,
+    /// The same, as Intel's hexadecimal records
+    Hex,
+    /// The same, as Motorola's S-records
+    Srec,
     /// A relocatable object
     Obj,
     /// A listing of the machine code
@@ -345,7 +375,7 @@ fn property(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub(crate) fn size(text: &str) -> Result<u64, &'static str> {
     let number = text.trim_end_matches(char::is_alphabetic);
     let unit = match &*text[number.len()..].to_ascii_lowercase() {
         "" | "b" => Some(1),

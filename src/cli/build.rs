@@ -1,65 +1,100 @@
 //! The commands that generate code: `build` and `run`.
 
-use std::convert::Infallible;
 use std::hash::Hash;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use cortado::targets::Target;
+use cortado::linker::RomImage;
 use cortado::{CacheEntry, Error, Fault, Parts, ir, java, replace_file, toolkit};
 
 use crate::arguments::{Build, Emit, Level, Program, Run};
+use crate::board::Runner;
 use crate::console::{self, Progress};
 use crate::launch::Launcher;
-use crate::program::Opened;
-use crate::{print, program, size};
+use crate::program::{Destination, Opened};
+use crate::{print, size};
 
 const STANDARD_OUTPUT: &str = "-";
 
 /// What a build gives, whether it has just been done or was found in the cache.
 pub(crate) struct Product {
     bytes: Vec<u8>,
+    map: Option<String>,
     warnings: Vec<String>,
 }
 
-pub(crate) fn build(Build { output, emit, program }: &Build) -> Result<(), Error> {
+pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), Error> {
     let start = Instant::now();
     let (kind, default_output) = match emit {
         Emit::Exe => (toolkit::Emit::Executable, "a.out"),
+        Emit::Bin => (toolkit::Emit::Executable, "a.bin"),
+        Emit::Hex => (toolkit::Emit::Executable, "a.hex"),
+        Emit::Srec => (toolkit::Emit::Executable, "a.srec"),
         Emit::Obj => (toolkit::Emit::Object, "a.o"),
         Emit::Asm => (toolkit::Emit::Assembly, STANDARD_OUTPUT),
         Emit::Ir => (toolkit::Emit::Ir, STANDARD_OUTPUT),
     };
-    let output = output.as_deref().unwrap_or(Path::new(default_output));
-    protect_inputs(output, program)?;
-    let target = program::target(program)?;
-    let opened = Opened::new(program, target.description(), Some(output))?;
-    let bytes = produce(&opened, program, &*target, kind)?.accept(program, true)?;
-    if output == STANDARD_OUTPUT {
-        return print(bytes);
+    let is_linked = kind == toolkit::Emit::Executable;
+    if is_linked && *emit != Emit::Exe && program.board.is_none() {
+        return Err(
+            Error::new(Fault::Usage, "only a program for a board has a ROM image").help("name one with --board")
+        );
     }
-    replace_file(output, &bytes, *emit == Emit::Exe)?;
-    if let Some(totals) = size::summary(&bytes).filter(|_| !program.session.quiet) {
-        let (target, seconds) = (target.description().name, start.elapsed().as_secs_f32());
-        console::show(&format!("built `{}` for {target} in {seconds:.1} s: {totals}", output.display()));
+    let output = output.as_deref().unwrap_or(Path::new(default_output));
+    if map.as_deref().is_some_and(|map| !is_linked || map == output) {
+        return Err(Error::new(Fault::Usage, "--map needs a linked output, and a file of its own"));
+    }
+    [output].into_iter().chain(map.as_deref()).try_for_each(|file| protect_inputs(file, program))?;
+    let destination = Destination::find(program)?;
+    let opened = Opened::new(program, &destination, Some(output))?;
+    let mut product = produce(&opened, kind, map.is_some())?;
+    let map = map.as_deref().zip(product.map.take());
+    let bytes = product.accept(program, true)?;
+    let summary = size::summary(&bytes).filter(|_| !program.session.quiet && output != STANDARD_OUTPUT);
+    let bytes = match emit {
+        Emit::Bin => RomImage::of(&bytes)?.bytes,
+        Emit::Hex => RomImage::of(&bytes)?.to_intel_hex().into(),
+        Emit::Srec => RomImage::of(&bytes)?.to_s_records().into(),
+        _ => bytes,
+    };
+    map.map_or(Ok(()), |(file, text)| write(file, text.as_bytes(), false))?;
+    write(output, &bytes, *emit == Emit::Exe)?;
+    if let Some(totals) = summary {
+        let (name, seconds) = (destination.name(), start.elapsed().as_secs_f32());
+        console::show(&format!("built `{}` for {name} in {seconds:.1} s: {totals}", output.display()));
     }
     Ok(())
 }
 
-/// Returns only on failure: otherwise the process becomes the program.
-pub(crate) fn run(Run { program, arguments }: &Run) -> Result<Infallible, Error> {
-    let target = program::target(program)?;
-    let launcher = Launcher::find(target.description())?;
-    let opened = Opened::new(program, target.description(), None)?;
-    let executable = produce(&opened, program, &*target, toolkit::Emit::Executable)?;
-    // A script that reads standard error expects only the program there, as it would from `java`.
-    launcher.launch(&executable.accept(program, console::is_watched())?, arguments)
+/// Gives the exit status of a program on a board. Any other program replaces this process.
+pub(crate) fn run(Run { program, arguments }: &Run) -> Result<u8, Error> {
+    let destination = Destination::find(program)?.with_arguments(arguments, true);
+    let executable = || {
+        let product = produce(&Opened::new(program, &destination, None)?, toolkit::Emit::Executable, false)?;
+        // A script that reads standard error expects only the program there, as it would from `java`.
+        product.accept(program, console::is_watched())
+    };
+    match &destination.board {
+        Some(board) => Runner::find(board)?.run(&executable()?),
+        None => {
+            Launcher::find(destination.target.description())?.launch(&executable()?, arguments).map(|it| match it {})
+        }
+    }
+}
+
+pub(crate) fn write(file: &Path, bytes: &[u8], is_executable: bool) -> Result<(), Error> {
+    if file == STANDARD_OUTPUT { print(bytes) } else { replace_file(file, bytes, is_executable) }
 }
 
 fn protect_inputs(output: &Path, program: &Program) -> Result<(), Error> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
-    let fault = if program.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
+    let fault = if program
+        .inputs
+        .iter()
+        .chain(&program.board)
+        .any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+    {
         "is also an input"
     } else if ["java", "class", "jar"].iter().any(|kind| existing.extension() == Some(kind.as_ref())) {
         "would replace a Java file"
@@ -69,22 +104,21 @@ fn protect_inputs(output: &Path, program: &Program) -> Result<(), Error> {
     Err(Error::new(Fault::Usage, format!("the output `{}` {fault}", output.display())))
 }
 
-pub(crate) fn produce(
-    opened: &Opened,
-    program: &Program,
-    target: &dyn Target,
-    emit: toolkit::Emit,
-) -> Result<Product, Error> {
+pub(crate) fn produce(opened: &Opened, emit: toolkit::Emit, wants_map: bool) -> Result<Product, Error> {
+    let program = opened.program;
     let is_inspected = program.inspection.time_passes || !program.inspection.dump_after.is_empty();
     let fingerprint = || opened.fingerprint().filter(|_| !program.session.no_cache && !is_inspected);
     let Some((inputs, compiler)) = fingerprint().zip(compiler_identity()) else {
-        return compile(opened, program, target, emit);
+        return compile(opened, emit, wants_map);
     };
-    let entry = CacheEntry::new("build", (compiler, program, format!("{emit:?}"), inputs));
+    let entry = CacheEntry::new(
+        "build",
+        (compiler, program, &opened.destination.board, format!("{emit:?}"), wants_map, inputs),
+    );
     if let Some(product) = entry.load().and_then(Product::from_parts) {
         return Ok(product);
     }
-    let product = compile(opened, program, target, emit)?;
+    let product = compile(opened, emit, wants_map)?;
     // A file that was saved during the build may or may not be in the result.
     if fingerprint() == Some(inputs) {
         entry.store(&product.to_parts());
@@ -96,12 +130,16 @@ fn compiler_identity() -> Option<impl Hash> {
     env::current_exe().and_then(fs::metadata).ok().map(|file| java::stamp(&file))
 }
 
-fn compile(opened: &Opened, program: &Program, target: &dyn Target, emit: toolkit::Emit) -> Result<Product, Error> {
+fn compile(opened: &Opened, emit: toolkit::Emit, wants_map: bool) -> Result<Product, Error> {
+    let (program, Destination { target, board }) = (opened.program, opened.destination);
     let (start, progress) = (Instant::now(), Progress::start(!program.session.quiet));
     let (module, warnings) = opened.translate(&progress)?;
     let front_end = start.elapsed();
     progress.enter("optimising and generating code");
-    let output = toolkit::build(module, target, emit, &toolkit_options(program))?;
+    let mut options = toolkit_options(program);
+    options.board = board.as_ref().map(|board| board.for_toolkit(opened.is_java().then_some(&program.java)));
+    options.map = wants_map;
+    let output = toolkit::build(module, &**target, emit, &options)?;
     drop(progress);
     for dump in &output.passes.dumps {
         eprintln!("; after {}\n{}", dump.pass, dump.text);
@@ -111,7 +149,7 @@ fn compile(opened: &Opened, program: &Program, target: &dyn Target, emit: toolki
         print_times("phases", phases);
         print_times("passes, summed over threads", output.passes.timings);
     }
-    Ok(Product { bytes: output.bytes, warnings })
+    Ok(Product { bytes: output.bytes, map: output.map, warnings })
 }
 
 impl Product {
@@ -122,13 +160,16 @@ impl Product {
 
     fn to_parts(&self) -> Parts {
         let warnings = self.warnings.iter().flat_map(|warning| warning.bytes().chain([0xff])).collect();
-        Parts::from([("output".to_owned(), self.bytes.clone()), ("warnings".to_owned(), warnings)])
+        let mut parts = Parts::from([("output".to_owned(), self.bytes.clone()), ("warnings".to_owned(), warnings)]);
+        parts.extend(self.map.clone().map(|map| ("map".to_owned(), map.into())));
+        parts
     }
 
     /// The byte that ends each warning is never part of UTF-8.
     fn from_parts(mut parts: Parts) -> Option<Self> {
         let warnings = parts.get("warnings")?.utf8_chunks().map(|chunk| chunk.valid().to_owned()).collect();
-        Some(Self { bytes: parts.remove("output")?, warnings })
+        let map = parts.remove("map").map(String::from_utf8).transpose().ok()?;
+        Some(Self { bytes: parts.remove("output")?, map, warnings })
     }
 }
 

@@ -1,18 +1,19 @@
 //! Reads `cortado.toml`.
 //!
 //! Its keys are the long names of the flags, and each setting becomes an argument. So every flag can be set in the
-//! file, with the same checks, and nothing here names one.
+//! file, with the same checks, and little here names one.
 
 use std::env;
 use std::ffi::OsString;
-use std::fmt::Display;
-use std::ops::Range;
 use std::path::Path;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
-use cortado::{Error, Fault, read_text};
+use cortado::{Error, read_text};
 use toml::de::{DeTable, DeValue};
+
+use crate::board;
+use crate::toml_file::{Source, rows};
 
 /// Commands that have this flag read the file.
 const FILE_FLAG: &str = "config";
@@ -20,6 +21,10 @@ const FILE_FLAG: &str = "config";
 const CLASS_PATH: &str = "class_path";
 /// The one flag whose values from the file and from the command line add up.
 const PROPERTIES: &str = "properties";
+/// The one flag whose value may be a path or a name.
+const BOARD: &str = "board";
+/// The flags that a board implies. Either kind on the command line replaces the other in the file.
+const IMPLIED_BY_BOARD: [&str; 2] = ["target", "cpu"];
 const NOT_SETTINGS: [&str; 3] = [FILE_FLAG, "no_config", "name"];
 
 pub(crate) struct Configuration<'a> {
@@ -28,22 +33,15 @@ pub(crate) struct Configuration<'a> {
     settings: Vec<(&'a Arg, Vec<OsString>)>,
 }
 
-struct Source<'a> {
-    path: &'a Path,
-    text: &'a str,
-}
-
 impl<'a> Configuration<'a> {
     pub(crate) fn read(path: &Path, definition: &'a Command) -> Result<Self, Error> {
         Self::parse(&Source { path, text: &read_text(path)? }, definition)
     }
 
     fn parse(source: &Source, definition: &'a Command) -> Result<Self, Error> {
-        let table = DeTable::parse(source.text).map_err(|error| source.syntax_error(&error))?;
-        let mut rows: Vec<_> = table.get_ref().iter().collect();
-        rows.sort_by_key(|(key, _)| key.span().start);
+        let table = source.parse("heap = \"64m\"")?;
         let mut settings = Vec::new();
-        for (key, value) in rows {
+        for (key, value) in rows(&table) {
             let name = &**key.get_ref();
             let is_named = |option: &&Arg| {
                 key_of(option) == name || option.get_all_aliases().is_some_and(|aliases| aliases.contains(&name))
@@ -65,8 +63,11 @@ impl<'a> Configuration<'a> {
             self.definition.find_subcommand(command).into_iter().flat_map(Command::get_arguments).collect();
         for (option, words) in self.settings {
             let id = option.get_id();
+            let is_given = |id: &str| flags.value_source(id) == Some(ValueSource::CommandLine);
             if taken.iter().all(|taken| taken.get_id() != id)
-                || id != PROPERTIES && flags.value_source(id.as_str()) == Some(ValueSource::CommandLine)
+                || id != PROPERTIES && is_given(id.as_str())
+                || id == BOARD && IMPLIED_BY_BOARD.into_iter().any(is_given)
+                || IMPLIED_BY_BOARD.contains(&id.as_str()) && is_given(BOARD)
             {
                 continue;
             }
@@ -80,27 +81,6 @@ impl<'a> Configuration<'a> {
             }
         }
         arguments
-    }
-}
-
-impl Source<'_> {
-    fn error(&self, span: Range<usize>, message: impl Display) -> Error {
-        let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
-        let line = before.iter().filter(|&&byte| byte == b'\n').count();
-        let error = Error::new(Fault::Usage, format!("{}:{}: {message}", self.path.display(), line + 1));
-        let Some(text) = self.text.lines().nth(line) else { return error };
-        let error = error.note("in", text.trim().chars().take(100).collect::<String>());
-        match text.chars().find(|letter| letter.is_whitespace() && !letter.is_ascii()) {
-            Some(space) => {
-                error.note("which has", format_args!("U+{:04X} in place of a plain space", u32::from(space)))
-            }
-            None => error,
-        }
-    }
-
-    fn syntax_error(&self, error: &toml::de::Error) -> Error {
-        self.error(error.span().unwrap_or_default(), format!("this is not valid TOML: {}", error.message()))
-            .help("write each option as `key = value`, with text in plain quotes, as in `heap = \"64m\"`")
     }
 }
 
@@ -161,6 +141,7 @@ fn checked_value(option: &Arg, text: &str, folder: &Path) -> Result<OsString, St
         });
     }
     Ok(match option.get_value_hint() {
+        ValueHint::AnyPath if option.get_id() == BOARD && !board::is_file_name(text.as_ref()) => text.into(),
         ValueHint::AnyPath if text == "-" => text.into(),
         ValueHint::AnyPath if text.starts_with('-') => Path::new(".").join(folder).join(text).into(),
         ValueHint::AnyPath => folder.join(text).into(),

@@ -6,16 +6,17 @@
 use std::convert::Infallible;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
 use cortado::{Error, Fault, replace_file, toolkit};
 
 use crate::arguments::Debugging;
-use crate::launch::{Launcher, find_on_path};
-use crate::program::Opened;
-use crate::{build, program};
+use crate::board::Runner;
+use crate::build;
+use crate::launch::{Launcher, find_on_path, start_tied, tied};
+use crate::program::{Destination, Opened};
 
 /// The folder's name is in the environment, where it needs no quoting.
 const CLEAN_UP: &str = "python import atexit, os, shutil; \
@@ -26,14 +27,15 @@ const CLEAN_UP: &str = "python import atexit, os, shutil; \
 pub(crate) fn debug(mut request: Debugging) -> Result<Infallible, Error> {
     (request.program.debug_info, request.program.strip) = (true, false);
     let Debugging { gdb, commands, sources, program, arguments } = &request;
-    let target = program::target(program)?;
-    let emulator = Launcher::find(target.description())?.emulator;
-    let gdb = gdb.clone().map_or_else(|| find_gdb(emulator.is_some()), Ok)?;
+    let destination = Destination::find(program)?.with_arguments(arguments, false);
+    let runner = destination.board.as_ref().map(Runner::find).transpose()?;
+    let emulator = if runner.is_some() { None } else { Launcher::find(destination.target.description())?.emulator };
+    let gdb = gdb.clone().map_or_else(|| find_gdb(emulator.is_some() || runner.is_some()), Ok)?;
     for place in sources {
         place.metadata().map_err(|cause| Error::file("read", place, cause))?;
     }
-    let opened = Opened::new(program, target.description(), None)?;
-    let bytes = build::produce(&opened, program, &*target, toolkit::Emit::Executable)?.accept(program, true)?;
+    let opened = Opened::new(program, &destination, None)?;
+    let bytes = build::produce(&opened, toolkit::Emit::Executable, false)?.accept(program, true)?;
     let scratch =
         tempfile::TempDir::with_prefix("cortado-").map_err(|cause| Error::file("write to", &env::temp_dir(), cause))?;
     let executable = scratch.path().join("program");
@@ -46,22 +48,29 @@ pub(crate) fn debug(mut request: Debugging) -> Result<Infallible, Error> {
     let places: Vec<String> = sources.iter().chain(&places).map(|place| quoted(place)).collect();
     let find_sources = (!places.is_empty()).then(|| format!("java-sources {}", places.join(" ")));
     let mut start: Vec<String> = find_sources.into_iter().chain(["tbreak main".to_owned()]).collect();
-    let mut stub = None;
-    match emulator {
-        None => start.push("run".to_owned()),
-        Some((qemu, options)) => {
-            let socket = scratch.path().join("stub");
-            let mut emulation = Command::new("setpriv");
-            emulation.args(["--pdeathsig", "KILL"]).arg(qemu).args(options).arg("-g").args([&socket, &executable]);
-            stub = Some(start_stub(emulation.args(arguments), &socket)?);
+    let socket = scratch.path().join("stub");
+    let mut stub = match (runner, emulator) {
+        (Some(runner), _) => {
+            let mut emulation = runner.command(&executable, &bytes)?;
+            let listener = format!("unix:{},server=on,wait=off", socket.display().to_string().replace(',', ",,"));
+            // In a group of its own, it does not get the signal by which gdb is interrupted.
+            emulation.args(["-S", "-gdb", &listener]).stdin(Stdio::null()).process_group(0);
+            Some(start_stub(&mut emulation, &socket)?)
+        }
+        (None, Some((qemu, options))) => {
             // QEMU claims to have hardware watchpoints, and then refuses them.
             start.push("set can-use-hw-watchpoints 0".to_owned());
-            start.extend([format!("target remote {}", socket.display()), "continue".to_owned()]);
+            Some(start_stub(tied(&qemu).args(options).arg("-g").args([&socket, &executable]).args(arguments), &socket)?)
         }
+        (None, None) => None,
+    };
+    match stub {
+        Some(_) => start.extend([format!("target remote {}", socket.display()), "continue".to_owned()]),
+        None => start.push("run".to_owned()),
     }
     command.args(start.iter().chain(commands).flat_map(|line| ["-ex", line]));
     let failure = command.arg("--args").arg(&executable).args(arguments).exec();
-    stub.map(|mut stub| stub.kill().and_then(|()| stub.wait()));
+    stub.as_mut().map(|stub| stub.kill().and_then(|()| stub.wait()));
     Err(Error::file("run", &gdb, failure))
 }
 
@@ -76,9 +85,7 @@ fn find_gdb(is_foreign: bool) -> Result<PathBuf, Error> {
 
 /// Starts QEMU, and waits until gdb can connect to it.
 fn start_stub(emulation: &mut Command, socket: &Path) -> Result<Child, Error> {
-    let mut stub = emulation.spawn().map_err(|cause| {
-        Error::file("run", emulation.get_program().as_ref(), cause).help("install it (on Debian, util-linux)")
-    })?;
+    let mut stub = start_tied(emulation)?;
     while !socket.exists() {
         if !matches!(stub.try_wait(), Ok(None)) {
             return Err(Error::new(Fault::Input, "QEMU ended before gdb could connect to it"));

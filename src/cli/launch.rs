@@ -11,8 +11,8 @@ use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
 
 use cortado::targets::Description;
 use cortado::{Error, Fault};
@@ -44,6 +44,19 @@ impl Launcher {
             None => Error::file("run a program from", &env::temp_dir(), Command::new(path).args(arguments).exec()),
         })
     }
+}
+
+/// A command for a program that the kernel ends with this process, even if this is killed.
+pub(crate) fn tied(program: &Path) -> Command {
+    let mut command = Command::new("setpriv");
+    command.args(["--pdeathsig", "KILL"]).arg(program);
+    command
+}
+
+pub(crate) fn start_tied(command: &mut Command) -> Result<Child, Error> {
+    command.spawn().map_err(|cause| {
+        Error::file("run", command.get_program().as_ref(), cause).help("install it (on Debian, util-linux)")
+    })
 }
 
 /// The first program on the `PATH` that has one of these names.

@@ -2,6 +2,7 @@
 
 mod argument_files;
 mod arguments;
+mod board;
 mod build;
 mod command_line;
 mod configuration;
@@ -11,6 +12,7 @@ mod debug;
 mod launch;
 mod program;
 mod size;
+mod toml_file;
 mod verify;
 
 use std::io::{self, Write};
@@ -18,20 +20,24 @@ use std::process::ExitCode;
 
 use arguments::Command;
 use clap::CommandFactory;
-use cortado::{Error, Fault, targets};
+use cortado::{Error, Fault, java, targets};
 
 /// A build makes many small objects on several threads, and spends a fifth of its time in the system's allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn execute(command: Command) -> Result<(), Error> {
-    match command {
+fn execute(command: Command) -> Result<ExitCode, Error> {
+    let outcome = match command {
         Command::Build(arguments) => build::build(&arguments),
-        Command::Run(arguments) => build::run(&arguments).map(|never| match never {}),
+        Command::Run(arguments) => return build::run(&arguments).map(ExitCode::from),
         Command::Debug(arguments) => debug::debug(arguments).map(|never| match never {}),
         Command::Why(arguments) => program::why(&arguments).and_then(|chain| print(format!("{}\n", chain.trim_end()))),
         Command::Conform(arguments) => conform::conform(&arguments),
-        Command::Targets => print(list_targets()),
+        Command::Targets => print(list_targets() + &board::list()?),
+        Command::Board { name } => print(board::built_in(&name)?.1),
+        Command::Api { output, jdk } => {
+            build::write(&output, &java::api_jar(&java::Jdk::find(jdk.as_deref())?)?, false)
+        }
         Command::Verify(arguments) => verify::verify(&arguments),
         Command::Size(arguments) => size::size(&arguments),
         Command::Completions { shell } => {
@@ -39,11 +45,15 @@ fn execute(command: Command) -> Result<(), Error> {
             clap_complete::generate(shell, &mut Command::command(), "cortado", &mut script);
             print(script)
         }
-    }
+    };
+    outcome.map(|()| ExitCode::SUCCESS)
 }
 
 fn main() -> ExitCode {
-    let Err(error) = command_line::parse().and_then(execute) else { return ExitCode::SUCCESS };
+    command_line::parse().and_then(execute).unwrap_or_else(fail)
+}
+
+fn fail(error: Error) -> ExitCode {
     let (status, error) = match error.fault() {
         Fault::Input => (1, error),
         Fault::Usage => (2, error),

@@ -1,33 +1,58 @@
 //! Turns the inputs on the command line into an IR module.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use cortado::ir::Module;
-use cortado::java::{self, Application, ApplicationFiles, Jdk, Variables};
+use cortado::java::{self, Application, ApplicationFiles, Collector, Jdk, Variables};
 use cortado::targets::{self, Description, Target};
 use cortado::{Error, Fault, read_text};
 
 use crate::arguments::{Level, Program, Session, Why};
+use crate::board::Board;
 use crate::console::{self, Progress};
+
+/// What a program is built for.
+pub(crate) struct Destination {
+    pub(crate) target: Box<dyn Target>,
+    pub(crate) board: Option<Board>,
+}
 
 /// A program whose files have been found, though nothing has been compiled.
 pub(crate) struct Opened<'a> {
-    program: &'a Program,
-    target: &'a Description,
+    pub(crate) program: &'a Program,
+    pub(crate) destination: &'a Destination,
     /// `None` for text IR.
     java: Option<(Jdk, ApplicationFiles)>,
 }
 
-pub(crate) fn target(program: &Program) -> Result<Box<dyn Target>, Error> {
-    let name = program.target.clone().unwrap_or_else(targets::host_name);
-    let target = targets::find(&name, program.cpu.as_deref())?;
-    Ok(if program.soft_float { target.with_soft_float()? } else { target })
+impl Destination {
+    pub(crate) fn find(program: &Program) -> Result<Self, Error> {
+        let board = program.board.as_deref().map(Board::find).transpose()?;
+        let target = match &board {
+            Some(board) => targets::find(board.target, Some(&board.runtime.cpu))?,
+            None => targets::find(&program.target.clone().unwrap_or_else(targets::host_name), program.cpu.as_deref())?,
+        };
+        Ok(Self { target: if program.soft_float { target.with_soft_float()? } else { target }, board })
+    }
+
+    /// A board has no command line, so the arguments go into the image.
+    pub(crate) fn with_arguments(mut self, arguments: &[OsString], is_hosted: bool) -> Self {
+        if let Some(Board { runtime, .. }) = &mut self.board {
+            runtime.arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+            runtime.hosted = is_hosted;
+        }
+        self
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.board.as_ref().map_or(self.target.description().name, |board| &board.runtime.name)
+    }
 }
 
 pub(crate) fn why(Why { name, program }: &Why) -> Result<String, Error> {
-    let target = target(program)?;
-    let opened = Opened::new(program, target.description(), None)?;
+    let destination = Destination::find(program)?;
+    let opened = Opened::new(program, &destination, None)?;
     let Some((jdk, files)) = &opened.java else {
         return Err(Error::new(Fault::Usage, "`why` explains Java programs, and not text IR"));
     };
@@ -37,12 +62,16 @@ pub(crate) fn why(Why { name, program }: &Why) -> Result<String, Error> {
 }
 
 impl<'a> Opened<'a> {
-    pub(crate) fn new(program: &'a Program, target: &'a Description, output: Option<&Path>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        program: &'a Program,
+        destination: &'a Destination,
+        output: Option<&Path>,
+    ) -> Result<Self, Error> {
         if program.inputs.iter().any(|input| is_text_ir(input)) {
-            return Ok(Self { program, target, java: None });
+            return Ok(Self { program, destination, java: None });
         }
         let flags = &program.java;
-        let address_bits = 8 * target.layout.word_bytes();
+        let address_bits = 8 * destination.target.description().layout.word_bytes();
         for (flag, size) in [("--heap", flags.heap), ("--stack", flags.stack)] {
             if size.is_some_and(|size| size >> (address_bits - 1) != 0) {
                 return Err(Error::new(
@@ -56,8 +85,14 @@ impl<'a> Opened<'a> {
         }
         let jdk = Jdk::find(flags.jdk.as_deref())?;
         let class_path = class_path(flags.class_path.as_deref(), &program.session)?;
-        let files = ApplicationFiles::open(&jdk, &program.inputs, &class_path, output)?;
-        Ok(Self { program, target, java: Some((jdk, files)) })
+        let drivers = destination.board.iter().flat_map(|board| &board.inputs);
+        let inputs: Vec<_> = program.inputs.iter().chain(drivers).cloned().collect();
+        let files = ApplicationFiles::open(&jdk, &inputs, &class_path, output)?;
+        Ok(Self { program, destination, java: Some((jdk, files)) })
+    }
+
+    pub(crate) fn is_java(&self) -> bool {
+        self.java.is_some()
     }
 
     /// A number that changes with any file that the build reads. `None` if the build is not to be cached.
@@ -74,7 +109,7 @@ impl<'a> Opened<'a> {
     /// The module, and warnings about it.
     pub(crate) fn translate(&self, progress: &Progress) -> Result<(Module, Vec<String>), Error> {
         let Some((jdk, files)) = &self.java else {
-            return Ok((parse_text_ir(&self.program.inputs, self.target)?, Vec::new()));
+            return Ok((parse_text_ir(&self.program.inputs, self.destination.target.description())?, Vec::new()));
         };
         let (application, options) = self.compile_sources(jdk, files, progress)?;
         let translation = java::translate(jdk, &application, options)?;
@@ -93,12 +128,14 @@ impl<'a> Opened<'a> {
         let main_class = application.main_class(flags.main.as_deref())?;
         progress.enter("finding what the program reaches");
 
-        let mut options = java::Options::new(&main_class, self.target.layout, self.target.architecture);
+        let (target, board) = (self.destination.target.description(), self.destination.board.as_ref());
+        let mut options = java::Options::new(&main_class, target.layout, target.architecture);
+        options.board = board.map(|board| board.runtime.clone());
         options.assertions = flags.enable_assertions;
         options.properties.clone_from(&flags.properties);
         options.heap_limit = flags.heap;
         options.stack_size = flags.stack;
-        options.collector = flags.gc.unwrap_or_default();
+        options.collector = flags.gc.or(board.map(|_| Collector::Compact)).unwrap_or_default();
         options.with.clone_from(&flags.with);
         options.without.clone_from(&flags.without);
         options.keep.clone_from(&flags.keep);

@@ -15,7 +15,7 @@ use super::exclusions::Exclusions;
 use super::fingerprint::fingerprint;
 use super::inputs::{Inputs, children, has_extension};
 use super::source_places::{GivenSources, SourcePaths};
-use super::{Classes, Jdk, javac, runtime};
+use super::{Classes, Jdk, api, javac, runtime};
 use crate::{Error, Fault};
 
 /// How many of several main classes an error names.
@@ -75,7 +75,10 @@ impl ApplicationFiles {
     pub fn compile(&self, jdk: &Jdk, encoding: Option<&str>) -> Result<Application, Error> {
         let mut loose = self.loose.clone();
         if !self.sources.is_empty() {
-            let classes = javac::compile(jdk, "the sources", &self.sources, encoding, &self.libraries.paths, &[])?;
+            let api = javac::scratch_folder()?;
+            api::write_classes(jdk, api.path())?;
+            let class_path = [&[api.path().to_owned()], &self.libraries.paths[..]].concat();
+            let classes = javac::compile(jdk, "the sources", &self.sources, encoding, &class_path, &[])?;
             loose.add_compiled(classes, &self.sources)?;
         }
         let given = (!loose.classes.is_empty()).then(|| Entry::memory("the inputs", loose.classes));

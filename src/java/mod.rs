@@ -4,6 +4,7 @@
 //! and [`translate`] them with the runtime and that JDK's
 //! library. A JVM is started only to compile sources: the application's, and once per JDK the runtime's.
 
+mod api;
 mod application;
 mod class_path;
 mod exclusions;
@@ -19,10 +20,12 @@ mod verification;
 use std::collections::BTreeMap;
 
 use cortado_classfile::{ClassPath, Entry};
-pub use cortado_frontend::{Collector, Options, Part, Variables};
+pub use cortado_frontend::{Board, Collector, Driver, Options, Part, Variables};
 use cortado_frontend::{Program, Sources};
+pub use cortado_runtime::BOARDS;
 use cortado_runtime::GDB_SCRIPT;
 
+pub use api::api_jar;
 pub use application::{Application, ApplicationFiles};
 pub use fingerprint::stamp;
 pub use jdk::Jdk;

@@ -40,8 +40,7 @@ pub(super) fn write_sources(jdk: &Jdk, root: &Path) -> Result<Vec<PathBuf>, Erro
     let mut files = Vec::new();
     for (name, text) in cortado_runtime::sources(jdk.release()) {
         let file = root.join(name);
-        create_parent(&file)?;
-        fs::write(&file, text).map_err(|cause| Error::file("write", &file, cause))?;
+        write(&file, text.as_bytes())?;
         files.push(file);
     }
     Ok(files)
@@ -56,6 +55,10 @@ fn compile(jdk: &Jdk) -> Result<Classes, Error> {
     javac::compile(jdk, "Cortado's runtime", &files, None, &[], &flags)
 }
 
-fn create_parent(file: &Path) -> Result<(), Error> {
-    file.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| Error::file("write", file, cause))
+/// Makes the file's folder too.
+pub(super) fn write(file: &Path, bytes: &[u8]) -> Result<(), Error> {
+    file.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(file, bytes))
+        .map_err(|cause| Error::file("write", file, cause))
 }

@@ -21,9 +21,12 @@ mod object;
 use std::time::{Duration, Instant};
 
 use crate::ir::{self, Level, Module};
-use crate::linker::{self, Machine, Object};
-use crate::targets::{self, CompiledFunction, Description, Target};
+use crate::linker::{self, Definition, Machine, Memory, Object};
+use crate::targets::{self, BareMetal, CompiledFunction, Description, StackChecks, Target};
 use crate::{Error, Fault};
+
+/// On bare metal, the address of this symbol is how many bytes the code can use below its stack limit.
+const UNCHECKED_STACK: &str = "cortado_unchecked_stack";
 
 /// What to make of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +57,10 @@ pub struct Options {
     pub trust_input: bool,
     /// The target's relocations, if the linker does not have them built in.
     pub machine: Option<&'static Machine>,
+    /// Build for bare metal, and for this memory.
+    pub board: Option<(BareMetal, Memory)>,
+    /// Fill in [`Output::map`].
+    pub map: bool,
 }
 
 /// What a build made.
@@ -62,6 +69,8 @@ pub struct Options {
 pub struct Output {
     /// The contents of the file.
     pub bytes: Vec<u8>,
+    /// The link map of an executable, if it was asked for.
+    pub map: Option<String>,
     /// The dumps and times of the passes.
     pub passes: ir::Report,
     /// The time that each phase took, in their order.
@@ -74,37 +83,54 @@ pub fn build(mut module: Module, target: &dyn Target, emit: Emit, options: &Opti
     if !options.trust_input {
         phases.time("check", || module.check())?;
     }
+    let checks = options.board.as_ref().map(|_| StackChecks::of(&module));
     let passes = phases.time("optimisation", || ir::optimize(&mut module, &options.passes))?;
-    let bytes = match emit {
-        Emit::Ir => module.to_string().into_bytes(),
-        _ => machine_code(module, target, emit, options, &mut phases)?,
+    let (bytes, map) = match emit {
+        Emit::Ir => (module.to_string().into_bytes(), None),
+        _ => machine_code((module, checks), target, emit, options, &mut phases)?,
     };
-    Ok(Output { bytes, passes, phases: phases.0 })
+    Ok(Output { bytes, map, passes, phases: phases.0 })
 }
 
+/// The file, and any link map.
 fn machine_code(
-    mut module: Module,
+    (mut module, checks): (Module, Option<StackChecks>),
     target: &dyn Target,
     emit: Emit,
     options: &Options,
     phases: &mut Phases,
-) -> Result<Vec<u8>, Error> {
+) -> Result<(Vec<u8>, Option<String>), Error> {
     let mut codegen = targets::Options::default();
     codegen.keep_lines = options.passes.level == Level::None;
     codegen.standard_calls = options.passes.level == Level::None;
     codegen.for_size = options.passes.level == Level::Size;
     codegen.verify = options.passes.check;
     codegen.listing = emit == Emit::Assembly;
+    codegen.bare_metal = options.board.as_ref().map(|board| board.0);
     let functions = phases.time("code generation", || targets::compile(target, &mut module, codegen))?;
     if emit == Emit::Assembly {
         let listings: Vec<_> = functions.into_iter().filter_map(|function| function.listing).collect();
-        return Ok(listings.join("\n").into_bytes());
+        return Ok((listings.join("\n").into_bytes(), None));
     }
 
     let mut options = options.clone();
     options.debug_info &= !(options.strip && emit == Emit::Executable);
-    let object = phases.time("object", || pack(&module, &functions, target.description(), &options))?;
-    phases.time("output", || if emit == Emit::Object { Ok(object.write()?) } else { link(&[object], &options) })
+    let mut object = phases.time("object", || pack(&module, &functions, target.description(), &options))?;
+    if let Some((checks, (_, memory))) = checks.zip(options.board.as_mut())
+        && let Some(symbol) = object.symbols.iter_mut().find(|symbol| &*symbol.name == UNCHECKED_STACK)
+    {
+        let bytes = checks.reserve(&module, &functions).next_multiple_of(16).into();
+        symbol.definition = Definition::Absolute(bytes);
+        memory.reserved.push(("the room below the stack's limit".to_owned(), bytes));
+    }
+    phases.time("output", || match emit {
+        Emit::Object => Ok((object.write()?, None)),
+        _ if options.map => {
+            let linked = linker::link_with_map(&[object], &linker_options(&options)).map_err(link_error)?;
+            Ok((linked.bytes, Some(linked.map)))
+        }
+        _ => Ok((link(&[object], &options)?, None)),
+    })
 }
 
 /// Makes an object of a module's data and the functions that [`targets::compile`] gave for it.
@@ -126,14 +152,23 @@ pub fn pack(
 
 /// Links objects into a static executable. They may come from [`pack`], or from files by [`Object::read`].
 pub fn link(objects: &[Object], options: &Options) -> Result<Vec<u8>, Error> {
+    linker::link(objects, &linker_options(options)).map_err(link_error)
+}
+
+fn linker_options(options: &Options) -> linker::Options {
     let mut settings = linker::Options::default();
     settings.strip = options.strip;
     settings.machine = options.machine;
-    linker::link(objects, &settings).map_err(|error| match error {
+    settings.memory = options.board.as_ref().map(|board| board.1.clone());
+    settings
+}
+
+fn link_error(error: linker::Error) -> Error {
+    match error {
         linker::Error::NoEntry(_) => Error::new(Fault::Input, "the program has no entry point")
             .help("export a function called `cortado_main`, or emit an object"),
         error => error.into(),
-    })
+    }
 }
 
 /// The conformance suite for a target, with Cortado's linker. `docs/conformance.md` is its manual.

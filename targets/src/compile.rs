@@ -4,10 +4,13 @@ use cortado_ir::{Module, Op, Signature, Symbol, SymbolKind, Type};
 use cranelift_entity::EntitySet;
 use rayon::prelude::*;
 
-use crate::codegen::{BulkStub, Job, Stub, Work};
+use crate::codegen::{BareStub, BareSymbols, BulkStub, Job, Stub, Work};
 use crate::{CompiledFunction, Error, Target, legalize};
 
 const MAIN: &str = "cortado_main";
+const TRAP: &str = "cortado_trap";
+/// The second name is for a module that also needs the stub as a leaf.
+pub(crate) const WITH_REGISTERS: [&str; 2] = ["cortado_with_registers", "cortado_save_registers"];
 
 /// How to generate code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,23 +28,38 @@ pub struct Options {
     pub instructions: bool,
     /// Prove each function's register allocation right.
     pub verify: bool,
+    /// Compile for one CPU with no operating system. The module must define `cortado_main` and `cortado_trap`.
+    pub bare_metal: Option<BareMetal>,
+}
+
+/// What the code depends on of a board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BareMetal {
+    /// How many lines its interrupt controller has.
+    pub interrupt_lines: u16,
 }
 
 /// Compiles a module that has been through the pass pipeline.
 ///
 /// The module is first rewritten to use only what the CPU has, which may add support routines to
 /// it. The result has its functions in their order, and then each [`Stub`] that it declares without
-/// defining. A module that defines `cortado_main` also gets a `_start` that calls it.
+/// defining. A module that defines `cortado_main` also gets a `_start` that calls it. On bare metal it gets
+/// the [`BareStub`]s, and its vectors come before its functions.
 pub fn compile(target: &dyn Target, module: &mut Module, options: Options) -> Result<Vec<CompiledFunction>, Error> {
     if module.layout != target.description().layout {
         return Err(Error::WrongLayout { target: target.description().name });
     }
     let wide_divide = legalize::run(module, target.capabilities());
-    let stubs = stubs(module);
+    let (vectors, stubs) = match options.bare_metal {
+        Some(board) => bare_stubs(module, board).map(|(vectors, stubs)| (Some(vectors), stubs))?,
+        None => (None, linux_stubs(module)),
+    };
     let module = &*module;
     let private = &if options.standard_calls { EntitySet::new() } else { private_functions(module) };
     let functions = module.functions.iter().map(|(&symbol, function)| (symbol, Work::Function(function)));
-    let jobs: Vec<Job> = functions
+    let jobs: Vec<Job> = (vectors.into_iter())
+        .chain(functions)
         .chain(stubs)
         .map(|(symbol, work)| Job { module, private, wide_divide, symbol, work, options })
         .collect();
@@ -57,30 +75,70 @@ fn private_functions(module: &Module) -> EntitySet<Symbol> {
     let ops = module.functions.values().flat_map(|body| body.placed_insts().map(|inst| body.insts[inst].op));
     let in_code = ops.filter(|op| matches!(op, Op::Address { .. })).filter_map(Op::symbol);
     let in_data = module.data.values().flat_map(|data| &data.pointers).map(|pointer| pointer.target);
-    for symbol in in_code.chain(in_data).chain(module.find(MAIN)) {
+    for symbol in in_code.chain(in_data).chain(module.find(MAIN)).chain(module.find(TRAP)) {
         private.remove(symbol);
     }
     private
 }
 
-fn stubs(module: &mut Module) -> Vec<(Symbol, Work<'static>)> {
-    let mut offered = vec![
-        ("cortado_with_registers", Work::WithRegisters),
-        ("cortado_resume", Work::Stub(Stub::Resume)),
-        ("cortado_call_on_stack", Work::Stub(Stub::CallOnStack)),
-        ("cortado_syscall", Work::Stub(Stub::SystemCall)),
-        ("cortado_clone", Work::Stub(Stub::Clone)),
-        ("cortado_signal_return", Work::Stub(Stub::SignalReturn)),
-        ("cortado_fill_words", Work::Bulk(BulkStub::Fill)),
-        ("cortado_copy_words", Work::Bulk(BulkStub::Copy)),
-    ];
-    if let Some(main) = module.find(MAIN).filter(|main| module.functions.contains_key(main)) {
+type StubJob = (Symbol, Work<'static>);
+
+fn linux_stubs(module: &mut Module) -> Vec<StubJob> {
+    let start = defined(module, MAIN).map(|main| {
         let kind = &module.symbols[main].kind;
         let gives_status = matches!(kind, SymbolKind::Function(Signature { result: Some(Type::I32), .. }));
-        let start = module.declare_function("_start", Signature::default(), Default::default());
-        module.symbols[start].exported = true;
-        offered.push(("_start", Work::Stub(Stub::Start { main, gives_status })));
-    }
-    let declared = offered.into_iter().filter_map(|(name, work)| Some((module.find(name)?, work)));
-    declared.filter(|(symbol, _)| !module.functions.contains_key(symbol) && !module.data.contains_key(symbol)).collect()
+        (export(module, "_start"), Work::Stub(Stub::Start { main, gives_status }))
+    });
+    let mut stubs = declared_stubs(module, |name| match name {
+        "cortado_syscall" => Some(Work::Stub(Stub::SystemCall)),
+        "cortado_clone" => Some(Work::Stub(Stub::Clone)),
+        "cortado_signal_return" => Some(Work::Stub(Stub::SignalReturn)),
+        _ => None,
+    });
+    stubs.extend(start.filter(|&(start, _)| !is_defined(module, start)));
+    stubs
+}
+
+/// The vectors, and the other stubs.
+fn bare_stubs(module: &mut Module, board: BareMetal) -> Result<(StubJob, Vec<StubJob>), Error> {
+    let [main, trap] = [MAIN, TRAP].map(|name| {
+        let reason = "a program for bare metal must define it".to_owned();
+        defined(module, name).ok_or(Error::Function { function: name.to_owned(), reason })
+    });
+    let [vectors, reset, trap_entry] =
+        ["cortado_vectors", "_start", "cortado_trap_entry"].map(|name| export(module, name));
+    let [stack_top, image_end] = ["cortado_ram_end", "cortado_rom_end"].map(|name| module.declare_data(name));
+    let symbols = BareSymbols { main: main?, trap: trap?, reset, trap_entry, stack_top, image_end };
+    let work = |stub| Work::Bare(stub, symbols);
+    let mut stubs = declared_stubs(module, |name| BareStub::named(name).map(work));
+    stubs.extend([(reset, work(BareStub::Reset)), (trap_entry, work(BareStub::TrapEntry))]);
+    Ok(((vectors, work(BareStub::Vectors { lines: board.interrupt_lines })), stubs))
+}
+
+/// The stubs that a module declares without defining: those of every platform, and those that `own` knows.
+fn declared_stubs(module: &Module, own: impl Fn(&str) -> Option<Work<'static>>) -> Vec<StubJob> {
+    let work = |name: &str| match name {
+        _ if WITH_REGISTERS.contains(&name) => Some(Work::WithRegisters),
+        "cortado_resume" => Some(Work::Stub(Stub::Resume)),
+        "cortado_call_on_stack" => Some(Work::Stub(Stub::CallOnStack)),
+        "cortado_fill_words" => Some(Work::Bulk(BulkStub::Fill)),
+        "cortado_copy_words" => Some(Work::Bulk(BulkStub::Copy)),
+        _ => own(name),
+    };
+    let undefined = module.symbols.iter().filter(|&(symbol, _)| !is_defined(module, symbol));
+    undefined.filter_map(|(symbol, declared)| Some((symbol, work(&declared.name)?))).collect()
+}
+
+fn is_defined(module: &Module, symbol: Symbol) -> bool {
+    module.functions.contains_key(&symbol) || module.data.contains_key(&symbol)
+}
+
+fn defined(module: &Module, function: &str) -> Option<Symbol> {
+    module.find(function).filter(|symbol| module.functions.contains_key(symbol))
+}
+
+fn export(module: &mut Module, function: &str) -> Symbol {
+    let symbol = module.declare_function(function, Signature::default(), Default::default());
+    module.symbols[symbol].exported = true;
+    symbol
 }

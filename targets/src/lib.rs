@@ -15,11 +15,12 @@ mod legalize;
 mod mips;
 mod output;
 mod powerpc;
+mod stack_use;
 mod target;
 mod x86;
 
 pub use catalog::{Entry, TARGETS, find, host_name};
-pub use compile::{Options, compile};
+pub use compile::{BareMetal, Options, compile};
 pub use error::Error;
 pub use frame_table::frame_table;
 pub use legalize::Capabilities;
@@ -27,4 +28,5 @@ pub use output::{
     CallFrame, CallSite, CompiledFunction, Frame, FrameRule, Line, MachineInstruction, Referent, Relocation, SavedWord,
     Section,
 };
+pub use stack_use::StackChecks;
 pub use target::{Description, SystemCalls, Target};

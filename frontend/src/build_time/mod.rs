@@ -9,6 +9,7 @@
 //! to change.
 
 mod access;
+mod board;
 mod heap;
 mod interpreter;
 mod mirrors;
@@ -51,6 +52,7 @@ pub(crate) struct Evaluator {
     call_depth: u32,
     /// The class that last called a caller-sensitive method.
     caller: Value,
+    construction: Option<board::Construction>,
 }
 
 #[derive(Clone, Default)]
@@ -107,6 +109,7 @@ impl Evaluator {
             journal: Vec::new(),
             call_depth: 0,
             caller: Value::Null,
+            construction: None,
         }
     }
 
@@ -194,7 +197,7 @@ impl Evaluator {
     }
 
     fn run_in_order(&mut self, class: ClassId) -> Result<()> {
-        if self.options.initialize_application_at_run_time && !self.is_library(class) {
+        if self.options.initialize_application_at_run_time && !self.is_library(class) && !self.world.is_driver(class) {
             return Err(Problem::new("is built for debugging"));
         }
         for parent in self.world.prerequisites(class) {

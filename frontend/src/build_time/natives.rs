@@ -56,6 +56,7 @@ impl Evaluator {
                 let array = self.world.array_of(self.mirrored(class)?)?;
                 Value::Object(self.heap.mirror(&self.world, array))
             }
+            ("BoardFile", ..) => self.ask_board(&self.world[method].name.clone(), arguments)?,
             ("Build", ..) if self.world[method].access.is_native() => {
                 self.ask_compiler(&self.world[method].name.clone(), arguments)?
             }
@@ -100,11 +101,12 @@ impl Evaluator {
             "word-bytes" => options.layout.word_bytes().into(),
             "big-endian" => (options.layout.endian() == Endian::Big).into(),
             "java-release" => self.world.release().into(),
+            "heap-limit" if options.board.is_some() && options.heap_limit.is_none() => 0,
             "heap-limit" => size(Some(options.heap_bytes())),
             "stack-size" => size(options.stack_size),
             "gc-stress" => options.gc_stress.unwrap_or(0).into(),
             "gc-verify" => options.gc_verify.into(),
-            "on-board" => options.on_board.into(),
+            "on-board" => options.board.is_some().into(),
             "for-speed" => options.for_speed.into(),
             _ => return Err(Problem::new(format!("asks for the unknown setting `{name}`"))),
         })
@@ -163,7 +165,7 @@ impl Evaluator {
         self.heap[object(mirror)?].mirrored.ok_or_else(throws)
     }
 
-    fn string_argument(&self, string: Value) -> Result<String> {
+    pub(super) fn string_argument(&self, string: Value) -> Result<String> {
         let units = self.heap.text(&self.world, object(string)?).ok_or_else(throws)?;
         Ok(String::from_utf16_lossy(&units))
     }

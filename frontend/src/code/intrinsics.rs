@@ -1,6 +1,6 @@
 //! Calls that become operations: the runtime's access to the machine, and the JDK's bit tricks.
 
-use cortado_ir::{Access, Alias, BinaryOp, Condition, Conversion, Fence, Op, Storage, Type, UnaryOp};
+use cortado_ir::{Access, Alias, BinaryOp, Condition, Conversion, Fence, Op, Order, Storage, Type, UnaryOp};
 
 use super::bytecode::convert;
 use super::emitter::Emitter;
@@ -80,7 +80,7 @@ fn numeric(emitter: &mut Emitter, name: &str, x: Register, arguments: &[Register
 }
 
 fn address(emitter: &mut Emitter, name: &str, arguments: &[Register]) -> Result<Expansion> {
-    let word = emitter.world.layout.word();
+    let (word, on_board) = (emitter.world.layout.word(), emitter.world.on_board);
     let mut with_word = |op, x, y| {
         let y = convert(emitter, y, word);
         emitter.binary(op, x, y)
@@ -106,12 +106,17 @@ fn address(emitter: &mut Emitter, name: &str, arguments: &[Register]) -> Result<
             emitter.compare(Condition::Equal, x, zero)
         }
         ("invoke", _) => machine(emitter, Primitive::Op(Op::CallIndirect), arguments, Type::Ref),
+        ("compareAndSwap", _) if on_board => {
+            let cpu = emitter.world.class("cortado/runtime/Cpu")?;
+            return emitter.call(emitter.world.named_method(cpu, name)?, arguments);
+        }
         ("compareAndSwap", &[_, expected, _]) => {
             machine(emitter, Primitive::Op(Op::CompareAndSwap), arguments, expected.ty)
         }
         (_, &[base, offset, ref stored @ ..]) => {
             let at = with_word(BinaryOp::Add, base, offset);
-            let access = Access::new(accessed(name, word)?, 0, Alias::Any);
+            let mut access = Access::new(accessed(&name.replace("Volatile", ""), word)?, 0, Alias::Any);
+            access.order = if name.contains("Volatile") { Order::Volatile } else { Order::Plain };
             match *stored {
                 [value] => return Ok(effect(emitter, Primitive::Op(Op::Store(access)), &[value, at])),
                 _ => machine(emitter, Primitive::Op(Op::Load(access)), &[at], access.storage.value_type()),

@@ -177,13 +177,17 @@ impl Reachability {
                 label = "made by";
             }
             let Node::Method(method) = node else { continue };
-            let place = match (world.source_file(method), line) {
-                (None, _) => String::new(),
-                (Some(file), 0) => format!(" ({file})"),
-                (Some(file), line) => format!(" ({file}:{line})"),
-            };
-            text += &note(std::mem::replace(&mut label, "reached from"), world.method_name(method) + &place);
+            text += &note(std::mem::replace(&mut label, "reached from"), self.place(method, line));
         }
         text
+    }
+
+    pub(super) fn place(&self, method: MethodId, line: u32) -> String {
+        let name = self.world().method_name(method);
+        match (self.world().source_file(method), line) {
+            (None, _) => name,
+            (Some(file), 0) => format!("{name} ({file})"),
+            (Some(file), line) => format!("{name} ({file}:{line})"),
+        }
     }
 }

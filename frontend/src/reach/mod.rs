@@ -6,6 +6,7 @@
 //! side, a virtual call keeps only the methods of classes that have instances, and an object of the
 //! image keeps only what the program reads from it.
 
+mod board;
 mod calls;
 mod chains;
 mod construction;
@@ -130,7 +131,7 @@ struct ClassState {
 
 impl Reachability {
     pub(crate) fn analyze(sources: Sources, options: Options) -> Result<Self, Error> {
-        let mut world = World::new(sources, options.layout)?;
+        let mut world = World::new(sources, options.layout, options.board.is_some())?;
         let [string, _] = [world.class(STRING)?, world.class(CLASS)?];
         world.main = Some(world.find_main(&options.main_class)?);
         let [entry, _] = [world.load_helper(Helper::ENTRY)?, world.load_helper(Helper::POLL)?];
@@ -159,6 +160,9 @@ impl Reachability {
         };
         // The compiler makes strings itself, and nothing in the bytecode initialises the entry's class.
         reach.initialize_now(string)?;
+        if reach.options().board.is_some() {
+            reach.start_board()?;
+        }
         reach.initialize_now(reach.world()[entry].class)?;
         reach.enter(entry, &[Fact::Any])?;
         reach.request_for_options()?;
@@ -172,7 +176,8 @@ impl Reachability {
                 break;
             }
         }
-        reach.report().map_or(Ok(reach), Err)
+        reach.report().map_or(Ok(()), Err)?;
+        reach.check_handlers().map(|()| reach)
     }
 
     pub(crate) fn world(&self) -> &World {

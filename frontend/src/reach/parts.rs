@@ -75,7 +75,7 @@ impl Reachability {
 
     /// Whether a thread must come to a safepoint soon after it is asked to.
     pub(crate) fn has_urgent_polls(&self) -> bool {
-        self.evaluator.options.on_board || self.evaluator.options.collector == Collector::Incremental
+        self.evaluator.options.board.is_some() || self.evaluator.options.collector == Collector::Incremental
     }
 
     /// Whether code may grow where that makes it faster.

@@ -9,8 +9,6 @@ use crate::error::Result;
 use crate::reach::{Fact, MethodState};
 use crate::world::{Binding, ClassId, FieldId, Helper, MethodId, Source};
 
-/// The name by which the back ends' start-up code knows the runtime's entry.
-const ENTRY_SYMBOL: &str = "cortado_main";
 pub(super) const STATIC_ROOTS: &str = "cortado.static_roots";
 
 impl Translator<'_> {
@@ -19,17 +17,16 @@ impl Translator<'_> {
             return Ok(symbol);
         }
         let (world, declared) = (self.world, &self.world[method]);
-        let is_entry = method == world.helper(Helper::ENTRY);
         let name = match &declared.marks.binding {
             Some(Binding::Extern { symbol, .. }) => symbol.to_string(),
-            _ if is_entry => ENTRY_SYMBOL.to_owned(),
+            _ if let Some(symbol) = &declared.marks.export => symbol.to_string(),
             _ if world[declared.class].overloads(&declared.name).len() == 1 => {
                 self.unused_name(world.method_name(method))
             }
             _ => self.unused_name(world.method_name(method) + &declared.descriptor),
         };
         let symbol = self.module.declare_function(&name, world.signature(method)?, self.attributes(method));
-        self.module.symbols[symbol].exported = is_entry;
+        self.module.symbols[symbol].exported = declared.marks.export.is_some();
         self.functions.insert(method, symbol);
         Ok(symbol)
     }

@@ -172,11 +172,13 @@ impl World {
         for field in members.fields {
             self.declare_field(class, field)?;
         }
+        let is_driver = self.is_driver(class);
         for Member { name, descriptor, file, index, from_runtime, alias } in members.methods {
             let marked = alias.or_else(|| from_runtime.then(|| (file.clone(), index)));
             let mut marks = marked.map(|(file, index)| Marks::of(&file, &file.methods[index])).unwrap_or_default();
             let (declared, access) = (&file.methods[index], file.methods[index].access);
             marks.caller_sensitive |= provider == Provider::Jdk && marks::is_caller_sensitive(declared);
+            marks.uninterruptible |= is_driver && !name.starts_with('<');
             let redirected = marks::find(&declared.annotations, "Redirect").filter(|_| from_runtime).map(marks::text);
             let source = Source::File(file, index);
             let method = self.add_method(Method { class, name, descriptor, access, marks, source });

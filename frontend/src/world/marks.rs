@@ -17,6 +17,8 @@ pub(crate) struct Marks {
     pub(crate) needs: Option<Arc<str>>,
     /// The part that the application brings in by passing a string that is not a constant.
     pub(crate) needs_if_computed: Option<Arc<str>>,
+    /// The symbol by which code outside Java calls it.
+    pub(crate) export: Option<Arc<str>>,
     pub(crate) fold: bool,
     pub(crate) setting: bool,
     pub(crate) reflects: Option<Subject>,
@@ -64,6 +66,7 @@ impl Marks {
             unsupported: own("Unsupported").map(text),
             needs: own("Needs").filter(|mark| !flag(mark, "ifComputed")).map(text),
             needs_if_computed: own("Needs").filter(|mark| flag(mark, "ifComputed")).map(text),
+            export: own("Export").map(text),
             fold: own("Fold").is_some(),
             setting: own("Setting").is_some(),
             reflects: own("Reflects").and_then(subject),

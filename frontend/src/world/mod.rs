@@ -50,6 +50,7 @@ entity_impl!(MethodId, "method");
 /// Every class that has been asked for. Tables only grow, so indices stay valid.
 pub(crate) struct World {
     pub(crate) layout: DataLayout,
+    pub(crate) on_board: bool,
     /// The application's main class, and the `main` that it declares or inherits.
     pub(crate) main: Option<(ClassId, MethodId)>,
     pub(crate) bodies: SecondaryMap<MethodId, Option<Result<Arc<Body>>>>,
@@ -210,9 +211,10 @@ impl Class {
 }
 
 impl World {
-    pub(crate) fn new(sources: Sources, layout: DataLayout) -> Result<Self> {
+    pub(crate) fn new(sources: Sources, layout: DataLayout, on_board: bool) -> Result<Self> {
         let mut world = Self {
             layout,
+            on_board,
             main: None,
             bodies: SecondaryMap::new(),
             verification: verification::Verification::new(&sources),
@@ -225,7 +227,7 @@ impl World {
             helpers: FxHashMap::default(),
             patches: FxHashMap::default(),
         };
-        world.patches = patches::by_patched_class(world.class_names(Provider::Runtime, |_| true)?);
+        world.patches = patches::by_patched_class(world.class_names(Provider::Runtime, |_| true)?, on_board);
         Ok(world)
     }
 
@@ -252,6 +254,11 @@ impl World {
             (Some((sub, _)), Some((sup, _))) => self.is_subtype(sub, sup),
             _ => sub == sup || self[sub].ancestors.binary_search(&sup).is_ok(),
         }
+    }
+
+    /// Whether it runs a device for the runtime, which makes its methods uninterruptible.
+    pub(crate) fn is_driver(&self, class: ClassId) -> bool {
+        self[class].ancestors.iter().chain([&class]).any(|&own| &*self[own].name == "cortado/hardware/Driver")
     }
 
     /// A class, then each of its superclasses.

@@ -16,6 +16,7 @@ use object::write::elf::ProgramHeader;
 
 use super::build_id;
 use super::resolve::{InputId, Inputs, Location};
+use super::rom::{self, Boundary, Memory, Placement};
 use crate::machine::Machine;
 use crate::write::Place;
 use crate::{Error, Format, SectionId, SectionKind};
@@ -29,6 +30,8 @@ pub(super) struct Layout<'a> {
     pub(super) segments: Vec<ProgramHeader>,
     /// For each live input section, its output and its offset there.
     pub(super) homes: Vec<Option<(SectionId, u64)>>,
+    /// On a board, the address of each [`Boundary`].
+    pub(super) boundaries: [u64; Boundary::COUNT],
 }
 
 /// A section of the executable.
@@ -42,8 +45,14 @@ pub(super) struct Output<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn new(inputs: &Inputs<'a>, live: &[bool], format: &Format, machine: &Machine) -> Result<Self, Error> {
-        let mut outputs = gather(inputs, live)?;
+    /// A board comes with the section that its ROM starts with.
+    pub(super) fn new(
+        inputs: &Inputs<'a>,
+        live: &[bool],
+        (format, machine): (&Format, &Machine),
+        board: Option<(&Memory, InputId)>,
+    ) -> Result<Self, Error> {
+        let mut outputs = gather(inputs, live, board.map(|(_, vectors)| vectors))?;
         if outputs.iter().any(|output| output.kind == SectionKind::Debug) {
             outputs.push(build_id::output());
         }
@@ -53,8 +62,11 @@ impl<'a> Layout<'a> {
                 homes[input] = Some((SectionId(index), offset));
             }
         }
-        let (places, segments) = place(&outputs, format, machine)?;
-        Ok(Self { outputs, places, segments, homes })
+        let Placement { places, segments, boundaries } = match board {
+            Some((memory, _)) => rom::place(inputs, &outputs, format, memory)?,
+            None => place(&outputs, format, machine)?,
+        };
+        Ok(Self { outputs, places, segments, homes, boundaries })
     }
 
     /// `None` if the location is in a section that was dropped. A debug section starts at zero.
@@ -64,24 +76,26 @@ impl<'a> Layout<'a> {
                 self.homes[input].map(|(output, start)| (self.places[output.0].address + start).wrapping_add(offset))
             }
             Location::Absolute(address) => Some(address),
+            Location::Boundary(boundary) => Some(self.boundaries[boundary as usize]),
             Location::Missing => None,
         }
     }
 }
 
-fn gather<'a>(inputs: &Inputs<'a>, live: &[bool]) -> Result<Vec<Output<'a>>, Error> {
+fn gather<'a>(inputs: &Inputs<'a>, live: &[bool], vectors: Option<InputId>) -> Result<Vec<Output<'a>>, Error> {
     let mut outputs = BTreeMap::new();
     for (id, input) in inputs.sections.iter().enumerate().filter(|&(id, _)| live[id]) {
         let (section, kind) = (input.section, input.section.kind);
         let name = match kind {
+            _ if vectors == Some(id) => ".vectors",
             SectionKind::ReadOnly => ".rodata",
             SectionKind::Code => ".text",
             SectionKind::Data => ".data",
             SectionKind::Zeroed => ".bss",
             SectionKind::Debug | SectionKind::Attributes | SectionKind::Note => &section.name,
         };
-        let output =
-            outputs.entry((kind, name)).or_insert(Output { name, kind, size: 0, alignment: 1, members: Vec::new() });
+        let place = outputs.entry((vectors != Some(id), kind, name));
+        let output = place.or_insert(Output { name, kind, size: 0, alignment: 1, members: Vec::new() });
         let offset = output.size.next_multiple_of(section.alignment);
         output.members.push((id, offset));
         output.size = end_of(offset, section.size)?;
@@ -90,7 +104,7 @@ fn gather<'a>(inputs: &Inputs<'a>, live: &[bool]) -> Result<Vec<Output<'a>>, Err
     Ok(outputs.into_values().collect())
 }
 
-fn place(outputs: &[Output], format: &Format, machine: &Machine) -> Result<(Vec<Place>, Vec<ProgramHeader>), Error> {
+fn place(outputs: &[Output], format: &Format, machine: &Machine) -> Result<Placement, Error> {
     // The first segment holds the headers, even if there is no read-only data. The last one describes the stack.
     let mut loaded: Vec<_> = [elf::PF_R].into_iter().chain(outputs.iter().filter_map(rights)).collect();
     loaded.dedup();
@@ -126,7 +140,7 @@ fn place(outputs: &[Output], format: &Format, machine: &Machine) -> Result<(Vec<
         segments.push(segment(kind, elf::PF_R, place, bytes.len() as u64, 4));
     }
     segments.push(segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, Place::default(), 0, 16));
-    Ok((places, segments))
+    Ok(Placement { places, segments, boundaries: Default::default() })
 }
 
 /// Appends a section to a segment.
@@ -149,7 +163,13 @@ fn rights(output: &Output) -> Option<elf::ProgramFlags> {
     }
 }
 
-fn segment(p_type: elf::ProgramType, p_flags: elf::ProgramFlags, at: Place, size: u64, p_align: u64) -> ProgramHeader {
+pub(super) fn segment(
+    p_type: elf::ProgramType,
+    p_flags: elf::ProgramFlags,
+    at: Place,
+    size: u64,
+    p_align: u64,
+) -> ProgramHeader {
     let Place { address, offset: p_offset } = at;
     ProgramHeader {
         p_type,
@@ -163,7 +183,7 @@ fn segment(p_type: elf::ProgramType, p_flags: elf::ProgramFlags, at: Place, size
     }
 }
 
-fn headers_size(format: &Format, segments: u64) -> u64 {
+pub(super) fn headers_size(format: &Format, segments: u64) -> u64 {
     let (file_header, program_header) = if format.is_64_bit { (64, 56) } else { (52, 32) };
     file_header + segments * program_header
 }

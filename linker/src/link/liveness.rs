@@ -6,15 +6,15 @@ use super::resolve::{InputId, Inputs, Location};
 use crate::{Error, SectionKind};
 
 /// Whether each input section goes into the executable.
-pub(super) fn live_sections(inputs: &Inputs, entry: InputId, keep_debug: bool) -> Result<Vec<bool>, Error> {
+pub(super) fn live_sections(inputs: &Inputs, roots: &[InputId], keep_debug: bool) -> Result<Vec<bool>, Error> {
     let is_debug = |input: InputId| inputs.sections[input].section.kind == SectionKind::Debug;
     let mut live: Vec<_> = (0..inputs.sections.len()).map(|input| keep_debug && is_debug(input)).collect();
     if let Some(first) = inputs.sections.iter().position(|input| input.section.kind == SectionKind::Attributes) {
         live[first] = keep_debug;
     }
     let mut undefined = BTreeMap::new();
-    let mut pending = vec![entry];
-    live[entry] = true;
+    let mut pending = roots.to_vec();
+    roots.iter().for_each(|&root| live[root] = true);
     while let Some(user) = pending.pop() {
         for relocation in &inputs.sections[user].section.relocations {
             match inputs.locate(user, relocation.target) {

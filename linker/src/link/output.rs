@@ -23,7 +23,7 @@ pub(super) fn symbols(inputs: &Inputs, layout: &Layout) -> Vec<Symbol> {
                 Definition::InSection(output, start.wrapping_add(offset))
             }
             Location::Absolute(address) => Definition::Absolute(address),
-            Location::Missing => return None,
+            Location::Boundary(_) | Location::Missing => return None,
         };
         Some(Symbol { definition, ..symbol.clone() })
     };

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
+use super::rom::Boundary;
 use crate::{Binding, Definition, Error, Object, Referent, Section, SectionId, Symbol};
 
 /// A section of any object: an index into [`Inputs::sections`].
@@ -13,6 +14,7 @@ pub(super) type InputId = usize;
 pub(super) enum Location {
     InSection(InputId, u64),
     Absolute(u64),
+    Boundary(Boundary),
     Missing,
 }
 
@@ -31,17 +33,18 @@ pub(super) struct Inputs<'a> {
     globals: FxHashMap<&'a str, (usize, &'a Symbol)>,
     /// For each object, where each of its symbols leads.
     locations: Vec<Vec<Location>>,
+    has_boundaries: bool,
 }
 
 impl<'a> Inputs<'a> {
-    pub(super) fn resolve(objects: &'a [Object]) -> Result<Self, Error> {
+    pub(super) fn resolve(objects: &'a [Object], has_boundaries: bool) -> Result<Self, Error> {
         let (mut sections, mut first_sections) = (Vec::new(), Vec::new());
         for (index, object) in objects.iter().enumerate() {
             first_sections.push(sections.len());
             sections.extend(object.sections.iter().map(|section| Input { object: index, section }));
         }
         let globals = choose_definitions(objects)?;
-        let mut inputs = Self { objects, sections, first_sections, globals, locations: Vec::new() };
+        let mut inputs = Self { objects, sections, first_sections, globals, locations: Vec::new(), has_boundaries };
         inputs.locations = (objects.iter().enumerate())
             .map(|(index, object)| object.symbols.iter().map(|symbol| inputs.follow(index, symbol)).collect())
             .collect();
@@ -49,7 +52,8 @@ impl<'a> Inputs<'a> {
     }
 
     pub(super) fn global(&self, name: &str) -> Option<Location> {
-        self.globals.get(name).map(|&(object, symbol)| self.definition(object, symbol))
+        let defined = self.globals.get(name).map(|&(object, symbol)| self.definition(object, symbol));
+        defined.or_else(|| Boundary::named(name).filter(|_| self.has_boundaries).map(Location::Boundary))
     }
 
     fn follow(&self, object: usize, symbol: &Symbol) -> Location {
@@ -85,6 +89,17 @@ impl<'a> Inputs<'a> {
             let symbols = object.symbols.iter().zip(locations.iter().copied());
             symbols.filter(move |&(symbol, location)| self.definition(index, symbol) == location)
         })
+    }
+
+    /// For each section, the first function or datum in it, or else its own name.
+    pub(super) fn section_names(&self) -> Vec<&'a str> {
+        let mut names = vec![None; self.sections.len()];
+        for (symbol, location) in self.definitions().filter(|(symbol, _)| symbol.size > 0) {
+            if let Location::InSection(input, _) = location {
+                names[input].get_or_insert(&*symbol.name);
+            }
+        }
+        names.into_iter().zip(&self.sections).map(|(name, input)| name.unwrap_or(&input.section.name)).collect()
     }
 
     /// The name of what a relocation in section `user` refers to.

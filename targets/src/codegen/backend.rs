@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use cortado_ir::{Function, InstData, Slot, Storage, Symbol, Type, Value};
 
-use super::{Abi, Addressing, Arguments, Assembler, Instruction, Label, PhysReg, Reg, RegSet, Selector};
+use super::{
+    Abi, Addressing, Arguments, Assembler, BareStub, BareSymbols, Instruction, Label, PhysReg, Reg, RegSet, Selector,
+};
 use crate::{MachineInstruction, Options, Target};
 
 /// A CPU, as the shared code generator sees it.
@@ -172,6 +174,11 @@ pub trait Backend: Target + Sized {
 
     /// Encodes a routine that the IR cannot express.
     fn encode_stub(assembler: &mut Assembler<Self>, stub: Stub);
+
+    /// Writes the whole of a stub for bare metal, or gives `false` if the CPU has no such thing.
+    fn encode_bare_stub(_assembler: &mut Assembler<Self>, _stub: BareStub, _symbols: &BareSymbols) -> bool {
+        false
+    }
 
     /// Changes the order of a complete function's instructions, as [`Assembler::fill_delay_slots`] does.
     fn reorder(_assembler: &mut Assembler<Self>, _options: Options) {}

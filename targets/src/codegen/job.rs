@@ -6,8 +6,8 @@ use cranelift_entity::EntitySet;
 use super::layout::Graph;
 use super::variables::{self, Timeline, Tracker};
 use super::{
-    Assembler, Backend, BulkStub, FrameLayout, Stub, emit, indexing, listing, loop_addresses, select, switch,
-    traced_slots,
+    Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Stub, emit, indexing, listing, loop_addresses,
+    select, switch, traced_slots,
 };
 use crate::{CallSite, CompiledFunction, Error, Options};
 
@@ -30,6 +30,7 @@ pub(crate) enum Work<'a> {
     /// A stub that has no frame.
     Stub(Stub),
     Bulk(BulkStub),
+    Bare(BareStub, BareSymbols),
 }
 
 impl Job<'_> {
@@ -40,6 +41,7 @@ impl Job<'_> {
             Work::WithRegisters => self.with_registers(backend),
             Work::Stub(stub) => self.stub(backend, stub),
             Work::Bulk(stub) => self.bulk_stub(backend, stub),
+            Work::Bare(stub, symbols) => self.bare_stub(backend, stub, &symbols),
         };
         let name = &self.module.symbols[self.symbol].name;
         let mut compiled = compiled.map_err(|reason| Error::Function { function: name.to_string(), reason })?;
@@ -111,6 +113,24 @@ impl Job<'_> {
             return Err(format!("{} has no instruction for it", backend.description().name));
         }
         self.finish(assembler)
+    }
+
+    /// Its instructions stay in their order, since they have effects that no table describes.
+    fn bare_stub<B: Backend>(
+        &self,
+        backend: &B,
+        stub: BareStub,
+        symbols: &BareSymbols,
+    ) -> Result<CompiledFunction, String> {
+        let frame = FrameLayout::empty(backend);
+        let mut assembler = Assembler::new(backend, &frame);
+        if matches!(stub, BareStub::Vectors { .. } | BareStub::Reset | BareStub::TrapEntry) {
+            assembler.forget_caller();
+        }
+        if !B::encode_bare_stub(&mut assembler, stub, symbols) {
+            return Err(format!("there is no such routine for the {} on bare metal", backend.description().cpu));
+        }
+        Ok(assembler.finish(self.symbol)?.0)
     }
 
     fn finish<B: Backend>(&self, mut assembler: Assembler<B>) -> Result<CompiledFunction, String> {

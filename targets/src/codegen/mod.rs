@@ -15,6 +15,7 @@
 mod abi;
 mod assembler;
 mod backend;
+mod bare;
 mod dead_ends;
 mod detours;
 mod emit;
@@ -39,6 +40,7 @@ mod variables;
 pub use abi::{Abi, Argument, Arguments};
 pub use assembler::{Assembler, Behaviour, Effects, Label};
 pub use backend::{Backend, BranchForm, BulkStub, Callee, Constant, Decoded, Stub, TableForm};
+pub use bare::{BareStub, BareSymbols};
 pub use cortado_regalloc::{Machine, PhysReg, RegClass, RegSet, SpillSlot, VirtualReg};
 pub use frame::FrameLayout;
 pub use job::Job;

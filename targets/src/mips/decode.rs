@@ -96,6 +96,7 @@ pub(super) fn decode(word: u32, offset: u32) -> Decoded {
             Field::Base => operands[1] += &format!("({})", name(base(word))),
             Field::Signed | Field::Count => operands.push(value.to_string()),
             Field::Unsigned => operands.push(format!("{value:#x}")),
+            Field::Control => operands.push(format!("${value}")),
             Field::Size => operands.push((value + 1).to_string()),
             Field::End => operands.push((value + 1 - Field::Count.read(word)).to_string()),
             Field::Relative => target = Some(offset.wrapping_add_signed(4 + 4 * value)),

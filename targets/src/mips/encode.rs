@@ -13,8 +13,8 @@ use crate::codegen::{Assembler, Backend, Callee, Constant, Label, Reg};
 
 pub(super) const ADDRESS_32: u32 = 2;
 pub(super) const REGION_26: u32 = 4;
-const ADDRESS_HIGH: u32 = 5;
-const ADDRESS_LOW: u32 = 6;
+pub(super) const ADDRESS_HIGH: u32 = 5;
+pub(super) const ADDRESS_LOW: u32 = 6;
 pub(super) const RELATIVE_32: u32 = 248;
 
 pub(super) const NOP: u32 = 0;
@@ -32,7 +32,8 @@ impl Mips {
                 Field::Output(place) | Field::Echo(place) => register(output, place.is_float),
                 Field::Input(index, place) => register(inputs[index], place.is_float),
                 Field::Base => register(inputs[0], false),
-                Field::Signed | Field::Unsigned | Field::Count | Field::Relative | Field::Region => number,
+                Field::Signed | Field::Unsigned | Field::Count | Field::Control => number,
+                Field::Relative | Field::Region => number,
                 Field::Size => i32::from(width) - 1,
                 Field::End => number + i32::from(width) - 1,
                 Field::Double(_) => is_double.into(),

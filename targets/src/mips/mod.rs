@@ -1,6 +1,7 @@
 //! The MIPS32 back end, with the o32 ABI in either byte order.
 
 mod arguments;
+mod bare;
 mod bits;
 mod compare;
 mod decode;
@@ -19,7 +20,8 @@ use self::inst::{Inst, Operation};
 use self::opcodes::{Feature, Opcode};
 use self::registers::{RA, SP, is_float};
 use crate::codegen::{
-    Abi, Arguments, Assembler, Backend, BranchForm, Callee, Constant, Decoded, Job, Label, PhysReg, Selector, Stub,
+    Abi, Arguments, Assembler, Backend, BareStub, BareSymbols, BranchForm, Callee, Constant, Decoded, Job, Label,
+    PhysReg, Selector, Stub,
 };
 use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, Options, SystemCalls, Target};
 
@@ -81,7 +83,7 @@ impl Mips {
 
     fn has(&self, feature: Feature) -> bool {
         match feature {
-            Feature::Release1 => true,
+            Feature::Release1 | Feature::System => true,
             Feature::Release2 => self.cpu.has_release_2,
             Feature::Fpu => self.cpu.has_fpu,
         }
@@ -109,7 +111,8 @@ impl Target for Mips {
     }
 
     fn mnemonics(&self) -> Vec<String> {
-        let all = opcodes::ROWS.iter().filter(|row| self.has(row.feature)).flat_map(decode::mnemonics);
+        let rows = opcodes::ROWS.iter().filter(|row| self.has(row.feature) && row.feature != Feature::System);
+        let all = rows.flat_map(decode::mnemonics);
         // A copy takes the whole register.
         all.filter(|name| name != "mov.s").collect()
     }
@@ -207,6 +210,10 @@ impl Backend for Mips {
 
     fn encode_stub(assembler: &mut Assembler<Self>, stub: Stub) {
         assembler.stub(stub);
+    }
+
+    fn encode_bare_stub(assembler: &mut Assembler<Self>, stub: BareStub, symbols: &BareSymbols) -> bool {
+        assembler.bare_stub(stub, symbols)
     }
 
     fn reorder(assembler: &mut Assembler<Self>, options: Options) {

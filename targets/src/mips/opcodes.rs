@@ -48,6 +48,8 @@ pub(super) enum Field {
     Size,
     /// The highest bit of a run.
     End,
+    /// The number of a coprocessor's control register.
+    Control,
     /// The words from the delay slot to the target.
     Relative,
     /// A word in the same 256 MB, which the linker fills in.
@@ -64,7 +66,7 @@ impl Field {
             Base => (RS.shift, 5),
             Signed | Unsigned | Relative => (0, 16),
             Count => (6, 5),
-            Size | End => (11, 5),
+            Size | End | Control => (11, 5),
             Region => (0, 26),
             Double(shift) => (shift, 1),
         }
@@ -82,7 +84,7 @@ impl Field {
     }
 }
 
-use Field::{Base, Count, Double, Echo, End, Input, Output, Region, Relative, Signed, Size, Unsigned};
+use Field::{Base, Control, Count, Double, Echo, End, Input, Output, Region, Relative, Signed, Size, Unsigned};
 
 const THREE: &[Field] = &[Output(RD), Input(0, RS), Input(1, RT)];
 const SHIFT: &[Field] = &[Output(RD), Input(0, RT), Count];
@@ -109,6 +111,8 @@ pub(super) enum Feature {
     Release2,
     /// The FPU of release 2.
     Fpu,
+    /// Only the stubs for bare metal use it.
+    System,
 }
 
 pub(super) struct Row {
@@ -246,6 +250,17 @@ opcodes! {
         CEq "c.eq" 0x4600_0032 FLOAT_COMPARE;
         COlt "c.olt" 0x4600_0034 FLOAT_COMPARE;
         COle "c.ole" 0x4600_0036 FLOAT_COMPARE;
+    }
+    System {
+        Mfc0 "mfc0" 0x4000_0000 &[Output(RT), Control];
+        Mtc0 "mtc0" 0x4080_0000 &[Input(0, RT), Control];
+        Cfc1 "cfc1" 0x4440_0000 &[Output(RT), Control];
+        Ctc1 "ctc1" 0x44c0_0000 &[Input(0, RT), Control];
+        Mthi "mthi" 0x11 &[Input(0, RS)];
+        Mtlo "mtlo" 0x13 &[Input(0, RS)];
+        Eret "eret" 0x4200_0018 &[];
+        Wait "wait" 0x4200_0020 &[];
+        HostCall "sdbbp 1" 0x7000_007f &[];
     }
 }
 

@@ -11,9 +11,9 @@ use crate::Referent;
 use crate::codegen::{Assembler, PhysReg, Reg};
 
 pub(super) const ADDRESS_32: u32 = 1;
-const ADDRESS_LOW: u32 = 4;
-const ADDRESS_HIGH_ADJUSTED: u32 = 6;
-const RELATIVE_24: u32 = 10;
+pub(super) const ADDRESS_LOW: u32 = 4;
+pub(super) const ADDRESS_HIGH_ADJUSTED: u32 = 6;
+pub(super) const RELATIVE_24: u32 = 10;
 pub(super) const RELATIVE_32: u32 = 26;
 
 const ADD_IMMEDIATE: u32 = 14;

@@ -1,6 +1,7 @@
 //! The 32-bit PowerPC back end.
 
 mod atomic;
+mod bare;
 mod bits;
 mod encode;
 mod floats;
@@ -19,8 +20,8 @@ use self::format::{Special, b_form, branch_through, i_form};
 use self::inst::{Flag, Inst, Test};
 use self::registers::{LINK_REGISTER, SP};
 use crate::codegen::{
-    Abi, Addressing, Assembler, Backend, BranchForm, Callee, Constant, Decoded, Job, Label, PhysReg, RegSet, Selector,
-    Stub,
+    Abi, Addressing, Assembler, Backend, BareStub, BareSymbols, BranchForm, Callee, Constant, Decoded, Job, Label,
+    PhysReg, RegSet, Selector, Stub,
 };
 use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
 
@@ -184,6 +185,10 @@ impl Backend for PowerPc {
 
     fn encode_stub(assembler: &mut Assembler<Self>, stub: Stub) {
         assembler.stub(stub);
+    }
+
+    fn encode_bare_stub(assembler: &mut Assembler<Self>, stub: BareStub, symbols: &BareSymbols) -> bool {
+        assembler.bare_stub(stub, symbols)
     }
 
     fn branch_forms(&self, condition: Option<Flag>) -> &'static [BranchForm] {

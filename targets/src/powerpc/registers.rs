@@ -19,7 +19,7 @@ pub(super) const fn gpr(number: u8) -> PhysReg {
     PhysReg::new(number)
 }
 
-const fn fpr(number: u8) -> PhysReg {
+pub(super) const fn fpr(number: u8) -> PhysReg {
     PhysReg::new(32 + number)
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Selection, encoding and frames take the word size as a parameter. Only 32-bit mode needs `pairs` and `x87`.
 
+mod bare;
 mod bulk;
 mod cpu;
 mod encode;
@@ -23,8 +24,8 @@ pub(crate) use self::cpu::host_cpu;
 use self::inst::{Flags, Inst, Memory, Test, Width};
 use self::registers::SP;
 use crate::codegen::{
-    Abi, Arguments, Assembler, Backend, BranchForm, BulkStub, Callee, Constant, Decoded, Job, Label, PhysReg, Reg,
-    Selector, Stub,
+    Abi, Arguments, Assembler, Backend, BareStub, BareSymbols, BranchForm, BulkStub, Callee, Constant, Decoded, Job,
+    Label, PhysReg, Reg, Selector, Stub,
 };
 use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
 
@@ -215,6 +216,10 @@ impl Backend for X86 {
 
     fn encode_stub(assembler: &mut Assembler<Self>, stub: Stub) {
         if assembler.backend().cpu.is_64_bit() { assembler.stub_64(stub) } else { assembler.stub_32(stub) }
+    }
+
+    fn encode_bare_stub(assembler: &mut Assembler<Self>, stub: BareStub, symbols: &BareSymbols) -> bool {
+        assembler.bare_stub(stub, symbols)
     }
 
     fn branch_forms(&self, condition: Option<Flags>) -> &'static [BranchForm] {

@@ -72,6 +72,20 @@ public final class Address {
 
     public native void storeWord(int offset, Address value);
 
+    // Each of these is one access, which is never left out, merged, or moved past another.
+
+    public native byte loadVolatileByte(int offset);
+
+    public native char loadVolatileChar(int offset);
+
+    public native int loadVolatileInt(int offset);
+
+    public native void storeVolatileByte(int offset, byte value);
+
+    public native void storeVolatileChar(int offset, char value);
+
+    public native void storeVolatileInt(int offset, int value);
+
     /** Calls the invoker at this address. */
     public native Object invoke(Object receiver, Object[] arguments) throws Throwable;
 

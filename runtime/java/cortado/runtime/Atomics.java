@@ -20,7 +20,7 @@ public final class Atomics {
     /** Gives what was there, and stores {@code value} if that was {@code expected}. */
     @Inline
     public static int exchangeInt(Object object, long offset, int expected, int value) {
-        if (Parts.threads()) {
+        if (Parts.concurrent()) {
             return at(object, offset).compareAndSwap(expected, value);
         }
         int found = ObjectMemory.loadInt(object, offset);
@@ -32,7 +32,7 @@ public final class Atomics {
 
     @Inline
     public static long exchangeLong(Object object, long offset, long expected, long value) {
-        if (Parts.threads() && WORD_BYTES == 8) {
+        if (Parts.concurrent() && WORD_BYTES == 8) {
             return at(object, offset).compareAndSwap(Address.of(expected), Address.of(value)).toLong();
         }
         lockWide();
@@ -49,7 +49,7 @@ public final class Atomics {
     public static Object exchangeReference(Object object, long offset, Object expected, Object value) {
         Object found;
         DeletionBarrier.beforeUncheckedStore(object, offset);
-        if (Parts.threads()) {
+        if (Parts.concurrent()) {
             found = at(object, offset).compareAndSwap(Address.of(expected), Address.of(value)).toObject();
         } else if ((found = ObjectMemory.loadReference(object, offset)) == expected) {
             ObjectMemory.storeReference(object, offset, value);
@@ -86,7 +86,7 @@ public final class Atomics {
     /** Replaces the word if it is {@code expected}, and tells whether it did. */
     @Inline
     static boolean replace(Address word, int expected, int value) {
-        if (Parts.threads()) {
+        if (Parts.concurrent()) {
             return word.compareAndSwap(expected, value) == expected;
         }
         word.storeInt(0, value);

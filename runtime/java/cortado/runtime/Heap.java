@@ -120,6 +120,9 @@ public final class Heap {
      */
     @NoStackCheck
     static Address allocate(Address bytes) {
+        if (Build.ON_BOARD) {
+            Traps.refuseInHandler();
+        }
         Address block = Incremental.ENABLED ? Incremental.allocate(bytes) : take(bytes);
         if (block.isZero() && (block = collectFor(bytes, Collector.ROUTINE)).isZero()) {
             Failures.outOfMemory();

@@ -21,6 +21,7 @@ public final class Linux {
     static final int FUTEX = Abi.pick(202, 221, 240, 240, 4238);
     static final int PRCTL = Abi.pick(157, 171, 172, 172, 4192);
     static final int SCHED_YIELD = Abi.pick(24, 158, 158, 158, 4162);
+    static final int SCHED_SETSCHEDULER = Abi.pick(144, 156, 156, 156, 4160);
     static final int SCHED_GETAFFINITY = Abi.pick(204, 223, 242, 242, 4240);
     static final int CLOCK_GETTIME = Abi.pick(228, 246, 265, 263, 4263);
 
@@ -51,12 +52,16 @@ public final class Linux {
 
     static final int FUTEX_WAIT_PRIVATE = 128;
     static final int FUTEX_WAKE_PRIVATE = 129;
+    static final int SCHED_FIFO = 1;
+    static final int SCHED_RESET_ON_FORK = 0x40000000;
     static final int MADV_DONTNEED = 4;
     static final int PR_SET_NAME = 15;
     static final int AT_PAGESZ = 6;
 
     static final int EINTR = 4;
     static final int ENOMEM = 12;
+    static final int EBADF = 9;
+    static final int ENOSYS = Abi.exceptOnMips(38, 89);
 
     private Linux() {}
 
@@ -68,6 +73,10 @@ public final class Linux {
     /** Gives the call's result, or its error number negated. */
     @Extern(value = "cortado_syscall", leaf = true)
     public static native Address call(Address number, Address a, Address b, Address c, Address d, Address e, Address f);
+
+    /** Starts a thread or a process that calls {@code function(argument)}. */
+    @Extern(value = "cortado_clone", leaf = true)
+    public static native Address clone(Address flags, Address stackTop, Address tid, Address function, Address argument);
 
     /** Makes a call that may take long. Other threads may collect meanwhile, so no argument may point into the heap. */
     @NoStackCheck

@@ -28,7 +28,7 @@ public final class Monitors {
     static final int ENTRY_BYTES = 2 * WORD_BYTES;
 
     private static final int DEPTH = WORD_BYTES;
-    private static final int SPINS_BEFORE_SLEEP = 200;
+    private static final int SPINS_BEFORE_SLEEP = Build.ON_BOARD ? 0 : 200;
 
     private Monitors() {}
 
@@ -113,7 +113,7 @@ public final class Monitors {
         } else if (ThreadContext.load(ThreadContext.LOCKS_TOP).is(ThreadContext.load(ThreadContext.LOCKS_END))) {
             throw new StackOverflowError();
         } else if (Parts.threads()) {
-            lock(StandIns.lockOf(object));
+            lock(object, StandIns.lockOf(object));
             push(object);
         }
     }
@@ -135,6 +135,10 @@ public final class Monitors {
         ThreadContext.store(ThreadContext.LOCKS_TOP, last);
         if (Parts.threads()) {
             unlock(StandIns.lockOf(object));
+            if (Build.ON_BOARD) {
+                // A more urgent thread may have been waiting.
+                Safepoints.poll();
+            }
         }
     }
 
@@ -148,21 +152,29 @@ public final class Monitors {
         }
         Object lock = StandIns.lockOf(object);
         ParkingLot.join(self, lock);
+        self.released = Build.ON_BOARD ? object : null;
         unlock(lock);
         self.dozeWhileQueued(nanos);
         boolean notified = !ParkingLot.leave(self);
-        lock(lock);
+        lock(object, lock);
+        self.released = null;
         return notified;
     }
 
     @NoStackCheck
-    private static void lock(Object lock) {
+    private static void lock(Object object, Object lock) {
         for (int spins = 0; !tryLock(lock); spins++) {
             Parker self = Threads.current().parker;
             if (spins >= SPINS_BEFORE_SLEEP && ParkingLot.joinIfLocked(self, lock)) {
                 self.thread.setState(Thread.State.BLOCKED);
+                if (Build.ON_BOARD) {
+                    Scheduler.lendPriority(ownerOf(object));
+                }
                 while (self.key != null) {
                     self.doze(Long.MAX_VALUE);
+                }
+                if (Build.ON_BOARD) {
+                    Scheduler.lendPriority(Address.zero());
                 }
                 self.thread.setState(Thread.State.RUNNABLE);
             }
@@ -205,14 +217,33 @@ public final class Monitors {
     /** Zero if the running thread does not hold the monitor. */
     @Uninterruptible
     private static Address entryOf(Object object) {
-        for (Address entry = ThreadContext.load(ThreadContext.LOCKS_TOP);
-                ThreadContext.load(ThreadContext.LOCKS).isBelow(entry); ) {
+        return entryOf(object, ThreadContext.load(ThreadContext.SELF));
+    }
+
+    @Uninterruptible
+    private static Address entryOf(Object object, Address context) {
+        for (Address entry = ThreadContext.get(context, ThreadContext.LOCKS_TOP);
+                ThreadContext.get(context, ThreadContext.LOCKS).isBelow(entry); ) {
             entry = entry.minus(ENTRY_BYTES);
             if (entry.loadWord(0).is(Address.of(object))) {
                 return entry;
             }
         }
         return Address.zero();
+    }
+
+    /** The context of the thread that holds a monitor. No other thread may be running. */
+    @Uninterruptible
+    private static Address ownerOf(Object object) {
+        Address context = Safepoints.contexts;
+        while (!context.isZero()) {
+            ThreadPatch thread = (ThreadPatch) ThreadContext.get(context, ThreadContext.THREAD).toObject();
+            if (!entryOf(object, context).isZero() && thread.parker.released != object) {
+                break;
+            }
+            context = Safepoints.next(context);
+        }
+        return context;
     }
 
     private static void requireHeld(Object object) {

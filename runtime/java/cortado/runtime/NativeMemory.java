@@ -12,7 +12,7 @@ import cortado.annotation.Uninterruptible;
  */
 @Uninterruptible
 public final class NativeMemory {
-    private static final int HEADER = 16;
+    static final int HEADER = 16;
     private static final int LEAST_SHIFT = 5;
     private static final int MOST_SHIFT = 18;
 

@@ -21,6 +21,9 @@ public final class Parker {
     boolean waitsForLock;
     Parker next;
 
+    /** On a board, the object whose monitor the thread has given up in order to wait. */
+    Object released;
+
     private volatile boolean permit;
 
     public Parker(ThreadPatch thread) {

@@ -1,6 +1,8 @@
 package cortado.runtime;
 
 import cortado.annotation.Has;
+import cortado.annotation.Inline;
+import cortado.annotation.Uninterruptible;
 
 /** Which optional parts the program has. Code that asks is dropped with the part that it serves. */
 public final class Parts {
@@ -9,6 +11,17 @@ public final class Parts {
     /** Whether it can start a thread. */
     @Has("threads")
     public static native boolean threads();
+
+    /** Whether it can attach an interrupt handler. */
+    @Has("interrupts")
+    static native boolean interrupts();
+
+    /** Whether other code can run between two of its instructions. */
+    @Inline
+    @Uninterruptible
+    static boolean concurrent() {
+        return threads() || interrupts();
+    }
 
     /** Whether it can tell which monitors it holds. With one thread, nothing else makes locking matter. */
     @Has("lock-owners")

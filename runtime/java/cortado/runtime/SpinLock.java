@@ -8,6 +8,7 @@ import cortado.annotation.Uninterruptible;
 @Uninterruptible
 final class SpinLock extends Futex {
     private static final int SPINS_BEFORE_YIELD = 100;
+    private static final int SPINS_BEFORE_SLEEP = 200;
 
     @Inline
     void lock() {
@@ -27,7 +28,9 @@ final class SpinLock extends Futex {
     @Cold
     private void contend() {
         for (int spins = 0; get() != 0 || !claim(); spins++) {
-            if (spins >= SPINS_BEFORE_YIELD) {
+            if (spins >= SPINS_BEFORE_SLEEP) {
+                Platform.standAside();
+            } else if (spins >= SPINS_BEFORE_YIELD) {
                 Platform.yieldProcessor();
             }
         }

@@ -5,7 +5,7 @@ import static cortado.runtime.Build.WORD_BYTES;
 import cortado.annotation.Uninterruptible;
 
 /**
- * The memory of one thread. It costs nothing until it is touched.
+ * The memory of one thread. On Linux it costs nothing until it is touched.
  *
  * <pre>
  * | guard | reserve | frames, from the right | held monitors, from the left |
@@ -13,8 +13,10 @@ import cortado.annotation.Uninterruptible;
  */
 @Uninterruptible
 final class Stacks {
-    static final long MAIN_BYTES = Build.STACK_SIZE == 0 ? 8 << 20 : Build.STACK_SIZE;
-    static final long USUAL_BYTES = Build.STACK_SIZE == 0 ? WORD_BYTES << 18 : Build.STACK_SIZE;
+    static final long MAIN_BYTES = Build.STACK_SIZE != 0 ? Build.STACK_SIZE
+            : Build.ON_BOARD ? BoardFile.number("main-stack") : 8 << 20;
+    static final long USUAL_BYTES = Build.STACK_SIZE != 0 ? Build.STACK_SIZE
+            : Build.ON_BOARD ? BoardFile.number("thread-stack") : WORD_BYTES << 18;
 
     /** Below the limit: for methods without a check, the collector, and making a StackOverflowError. */
     private static final int RESERVE = 128 << 10;
@@ -25,15 +27,20 @@ final class Stacks {
 
     /** Clears a context, and gives it a stack. Tells whether there was room. */
     static boolean prepare(Address context, Address wanted) {
-        Address frames = Platform.wholePages(wanted);
+        Address frames = PlatformOnLinuxPatch.wholePages(wanted);
         Address bytes = frames.plus(frames.shiftRight(1)).plus(GUARD + RESERVE);
         Address memory = bytes.isBelow(wanted) ? Address.zero() : Platform.reserve(bytes);
         if (memory.isZero()) {
             return false;
         }
-        Platform.forbid(memory, Address.of(GUARD));
+        PlatformOnLinuxPatch.forbid(memory, Address.of(GUARD));
+        adopt(context, memory, bytes, memory.plus(GUARD + RESERVE), frames);
+        return true;
+    }
+
+    /** Clears a context, and gives it this memory. The frames are above the limit, and the monitors get the rest. */
+    static void adopt(Address context, Address memory, Address bytes, Address limit, Address frames) {
         Memory.fillWords(context, context.plus(ThreadContext.BYTES), Address.zero());
-        Address limit = memory.plus(GUARD + RESERVE);
         ThreadContext.set(context, ThreadContext.SELF, context);
         ThreadContext.set(context, ThreadContext.STACK, memory);
         ThreadContext.set(context, ThreadContext.STACK_BYTES, bytes);
@@ -42,7 +49,6 @@ final class Stacks {
         ThreadContext.set(context, ThreadContext.LOCKS, limit.plus(frames));
         ThreadContext.set(context, ThreadContext.LOCKS_TOP, limit.plus(frames));
         ThreadContext.set(context, ThreadContext.LOCKS_END, memory.plus(bytes));
-        return true;
     }
 
     /** Where the first frame goes. */

@@ -1,8 +1,7 @@
 package cortado.runtime;
 
-import static cortado.runtime.Build.WORD_BYTES;
-
 import cortado.annotation.CodeOf;
+import cortado.annotation.Export;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
@@ -10,16 +9,23 @@ import cortado.annotation.Uninterruptible;
 final class Startup {
     private Startup() {}
 
-    /** The back end's start-up stub calls this as {@code cortado_main}. */
+    /** The back end's start-up stub calls this. */
+    @Export("cortado_main")
     @Uninterruptible
     static void enter(Address initialStack) {
         Address context = Address.onStack(ThreadContext.BYTES);
-        Platform.initialize(initialStack);
+        PlatformOnLinuxPatch.initialize(initialStack);
         // A stack of our own has a known size, whatever limit the process was given.
         if (!Stacks.prepare(context, Address.of(Stacks.MAIN_BYTES))) {
             Platform.fatal("cannot reserve memory for the stack\n");
         }
         ThreadContext.install(context);
+        launch(context);
+    }
+
+    /** Makes the installed context that of the main thread, and moves to its stack. */
+    @Uninterruptible
+    static void launch(Address context) {
         Threads.adoptMain(context);
         Heap.initialize();
         Registers.callOnStack(mainThread(), Stacks.top(context));
@@ -30,13 +36,17 @@ final class Startup {
 
     @NoStackCheck
     private static void run() {
+        if (Build.ON_BOARD) {
+            // Only now has this thread left the stack that traps use.
+            Traps.allow();
+        }
         int status = 1;
         try {
             try {
                 if (Parts.gcLog()) {
                     GcLog.initialize();
                 }
-                runMain(arguments());
+                runMain(Platform.arguments());
                 status = 0;
             } catch (Throwable uncaught) {
                 Threads.current().dispatchUncaughtException(uncaught);
@@ -52,15 +62,6 @@ final class Startup {
         } finally {
             Platform.exit(status);
         }
-    }
-
-    private static String[] arguments() {
-        // The first is the program's own name. A process can be started without even that.
-        String[] arguments = new String[Math.max(Platform.argumentCount() - 1, 0)];
-        for (int i = 0; i < arguments.length; i++) {
-            arguments[i] = Platform.text(Platform.arguments().loadWord((i + 1) * WORD_BYTES));
-        }
-        return arguments;
     }
 
     /** Initialises the main class and calls its {@code main}. */

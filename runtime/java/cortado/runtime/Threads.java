@@ -1,13 +1,14 @@
 package cortado.runtime;
 
-import cortado.annotation.CodeOf;
 import cortado.annotation.Inline;
 import cortado.annotation.Needs;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
-/** Starts and ends threads. Each is a thread of the kernel. */
+/** Starts and ends threads. Each is a thread of the kernel, or of a board's {@link Scheduler}. */
 public final class Threads {
+    static final int CONTEXT_BYTES = ThreadContext.BYTES + (Build.ON_BOARD ? Scheduler.TASK_BYTES : 0);
+
     /** Guards {@link #users}, and is notified when that falls. */
     private static final Object CENSUS = new Object();
 
@@ -42,12 +43,46 @@ public final class Threads {
         thread.parker = new Parker(thread);
         countUser(thread, 1);
         thread.setState(Thread.State.RUNNABLE);
-        if (!launch(thread, stackBytes > 0 ? Math.min(stackBytes, Integer.MAX_VALUE / 2) : Stacks.USUAL_BYTES)) {
+        long bytes = stackBytes > 0 ? Math.min(stackBytes, Integer.MAX_VALUE / 2) : Stacks.USUAL_BYTES;
+        if (!launch(thread, bytes, levelOf(thread))) {
             thread.setState(Thread.State.NEW);
             countUser(thread, -1);
             throw new OutOfMemoryError(
                     "unable to create native thread: possibly out of memory or process/resource limits reached");
         }
+    }
+
+    /** Makes a thread that has not been started a real-time one. */
+    public static void setRealtimePriority(Thread thread, int priority) {
+        ((ThreadPatch) (Object) thread).realtimePriority = priority;
+    }
+
+    /** Whether the system has given a thread its real-time priority. */
+    public static boolean isGranted(Thread thread) {
+        return ((ThreadPatch) (Object) thread).granted;
+    }
+
+    /** Tells a board's scheduler that an ordinary priority has changed. */
+    @NoStackCheck
+    public static void reconsider(ThreadPatch thread) {
+        if (Build.ON_BOARD && Parts.threads()) {
+            int level = levelOf(thread);
+            Safepoints.takeToken();
+            Address context = contextOf(thread);
+            if (!context.isZero()) {
+                Platform.setLevel(context, level);
+            }
+            Safepoints.releaseToken();
+            Safepoints.poll();
+        }
+    }
+
+    /** How urgent a thread is. The real-time priorities follow the ordinary ones. */
+    static int levelOf(ThreadPatch thread) {
+        if (thread.realtimePriority != 0) {
+            return Thread.MAX_PRIORITY + thread.realtimePriority;
+        }
+        return Build.ON_BOARD ? ((Thread) (Object) thread).getPriority() : 0;
     }
 
     /** Holds a thread at its next safepoint, or lets it go on. */
@@ -126,10 +161,16 @@ public final class Threads {
     }
 
     @NoStackCheck
-    private static boolean launch(ThreadPatch thread, long stackBytes) {
+    private static boolean launch(ThreadPatch thread, long stackBytes, int level) {
         Safepoints.takeToken();
         boolean started = spawn(thread, Address.of(stackBytes));
+        if (started && level != 0) {
+            thread.granted = Platform.setLevel(thread.parker.context, level);
+        }
         Safepoints.releaseToken();
+        if (Build.ON_BOARD) {
+            Safepoints.poll();
+        }
         return started;
     }
 
@@ -137,7 +178,7 @@ public final class Threads {
     private static boolean spawn(ThreadPatch thread, Address stackBytes) {
         reap();
         if (spare.isZero()) {
-            spare = NativeMemory.allocate(Address.of(ThreadContext.BYTES));
+            spare = NativeMemory.allocate(Address.of(CONTEXT_BYTES));
             if (spare.isZero()) {
                 return false;
             }
@@ -151,8 +192,7 @@ public final class Threads {
         ThreadContext.set(context, ThreadContext.THREAD, Address.of(thread));
         ThreadContext.set(context, ThreadContext.BLOCKED, Address.of(1));
         thread.parker.context = context;
-        Address tid = ThreadContext.slot(context, ThreadContext.TID);
-        boolean started = Platform.spawn(entry(), context, Stacks.top(context), tid);
+        boolean started = Platform.spawn(context);
         ThreadContext.set(context, ThreadContext.NEXT, started ? Safepoints.contexts : otherSpares);
         if (started) {
             Safepoints.contexts = context;
@@ -181,12 +221,9 @@ public final class Threads {
         }
     }
 
-    @CodeOf("begin")
-    private static native Address entry();
-
+    /** The whole life of a thread, whose context is installed. */
     @NoStackCheck
-    private static void begin(Address context) {
-        ThreadContext.install(context);
+    static void begin(Address context) {
         Safepoints.unblock();
         try {
             live(current());

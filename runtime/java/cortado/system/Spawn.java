@@ -112,7 +112,7 @@ public final class Spawn {
 
     @Uninterruptible
     private int launch(Address stackTop) {
-        return Platform.clone(of(CLONE_VM | CLONE_VFORK | SIGCHLD), stackTop, zero(), childCode(), of(this)).toInt();
+        return Linux.clone(of(CLONE_VM | CLONE_VFORK | SIGCHLD), stackTop, zero(), childCode(), of(this)).toInt();
     }
 
     @CodeOf("beChild")

@@ -1,5 +1,6 @@
 package java.lang;
 
+import cortado.runtime.Build;
 import cortado.runtime.Parts;
 import cortado.runtime.Platform;
 import cortado.runtime.Signals;
@@ -40,7 +41,7 @@ public final class Shutdown {
     /** Makes the signals that end a process run the hooks first. */
     public static void watchSignals() {
         synchronized (ApplicationShutdownHooks.class) {
-            if (!Parts.threads() || watchingSignals) {
+            if (!Parts.threads() || Build.ON_BOARD || watchingSignals) {
                 return;
             }
             watchingSignals = true;

@@ -30,6 +30,12 @@ public final class ThreadPatch {
     /** The class that last called a caller-sensitive method. */
     public Class<?> caller;
 
+    /** 0 unless it is a real-time thread. */
+    public int realtimePriority;
+
+    /** Whether the system has accepted that priority. */
+    public boolean granted;
+
     private volatile Thread.State state;
 
     private ThreadPatch() {}
@@ -134,9 +140,10 @@ public final class ThreadPatch {
     @Replace
     private static void clearInterruptEvent() {}
 
-    /** As on the JVM, a priority is not passed on to Linux, which lets only root raise one. */
     @Replace
-    private void setPriority0(int priority) {}
+    private void setPriority0(int priority) {
+        Threads.reconsider(this);
+    }
 
     @Replace
     private void setNativeName(String name) {

@@ -1,0 +1,28 @@
+package cortado.runtime;
+
+import cortado.hardware.Console;
+import cortado.hardware.InterruptController;
+import cortado.hardware.Power;
+import cortado.hardware.Timer;
+
+/** The devices of the board, each made at build time by the driver that its file names. */
+final class Board {
+    static final Console CONSOLE = (Console) BoardFile.driver("console");
+    static final Timer TIMER = (Timer) BoardFile.driver("timer");
+
+    /** Either of these may be null. */
+    static final InterruptController CONTROLLER = (InterruptController) BoardFile.driver("interrupts");
+
+    static final Power POWER = (Power) BoardFile.driver("power");
+
+    static final String NAME = BoardFile.name();
+    static final int INTERRUPT_LINES = (int) BoardFile.number("interrupt-lines");
+
+    /** Whether {@code cortado run} is at the other end of the console. */
+    static final boolean IS_HOSTED = BoardFile.number("hosted") != 0;
+
+    /** Thrown when there is no room even to say where a stack overflowed. */
+    static final StackOverflowError STACK_OVERFLOW = new StackOverflowError();
+
+    private Board() {}
+}
