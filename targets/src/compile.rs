@@ -108,7 +108,7 @@ fn bare_stubs(module: &mut Module, board: BareMetal) -> Result<(StubJob, Vec<Stu
     let [vectors, reset, trap_entry] =
         ["cortado_vectors", "_start", "cortado_trap_entry"].map(|name| export(module, name));
     let [stack_top, image_end] = ["cortado_ram_end", "cortado_rom_end"].map(|name| module.declare_data(name));
-    let symbols = BareSymbols { main: main?, trap: trap?, reset, trap_entry, stack_top, image_end };
+    let symbols = BareSymbols { main: main?, trap: trap?, vectors, reset, trap_entry, stack_top, image_end };
     let work = |stub| Work::Bare(stub, symbols);
     let mut stubs = declared_stubs(module, |name| BareStub::named(name).map(work));
     stubs.extend([(reset, work(BareStub::Reset)), (trap_entry, work(BareStub::TrapEntry))]);

@@ -1,7 +1,8 @@
 //! Fences and compare-and-swap.
 //!
 //! ARMv6 has no `dmb`, and ARMv5 no `ldrex` either, yet their code may run on a later CPU with many
-//! cores. Linux maps helpers into every process that do whatever that CPU needs.
+//! cores. Linux maps helpers into every process that do whatever that CPU needs. On bare metal there is
+//! one core, and ARMv5 masks interrupts.
 
 use cortado_ir::{Fence, Storage, Type};
 
@@ -33,6 +34,7 @@ const SHARED_STORES: u32 = 10;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Atomic {
     pub(super) architecture: Architecture,
+    pub(super) is_bare_metal: bool,
     pub(super) action: Action,
 }
 
@@ -65,9 +67,13 @@ impl Instruction for Atomic {
 }
 
 impl Assembler<'_, Arm> {
-    pub(super) fn atomic(&mut self, Atomic { architecture, action }: Atomic) {
+    pub(super) fn atomic(&mut self, Atomic { architecture, is_bare_metal, action }: Atomic) {
         match action {
             Action::Fence(fence) => self.fence(fence),
+            Action::CompareAndSwap { old, inputs } if is_bare_metal && architecture == V5 => {
+                self.masked_swap(old, inputs);
+            }
+            Action::CompareAndSwap { old, inputs } if is_bare_metal => self.compare_and_swap(old, inputs, true),
             Action::CompareAndSwap { old, inputs } => {
                 self.fence(Fence::Full);
                 self.compare_and_swap(old, inputs, architecture > V5);
@@ -87,6 +93,18 @@ impl Assembler<'_, Arm> {
         } else {
             self.call_helper(Helper::Barrier);
         }
+    }
+
+    fn masked_swap(&mut self, old: Reg, [address, expected, new]: [Reg; 3]) {
+        let [load, store] = [(Direction::Load, old), (Direction::Store, new)].map(|(direction, reg)| {
+            let (storage, reg, base) = (Storage::Whole(Type::I32), reg.physical(), address.physical());
+            self.transfer_at(Access { direction, storage, reg, base }, Displacement::NONE)
+        });
+        self.mask_interrupts([IP, LR]);
+        self.word(load);
+        self.set_flags(None, Data::new(Opcode::Compare, old, expected));
+        self.when(Predicate::EQUAL, store, None);
+        self.write_status(IP);
     }
 
     fn compare_and_swap(&mut self, old: Reg, [address, expected, new]: [Reg; 3], has_exclusives: bool) {

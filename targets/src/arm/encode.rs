@@ -155,7 +155,7 @@ impl Assembler<'_, Arm> {
     }
 
     /// Runs `then` if `predicate` holds, and `otherwise` if not.
-    fn when(&mut self, predicate: Predicate, then: u32, otherwise: Option<u32>) {
+    pub(super) fn when(&mut self, predicate: Predicate, then: u32, otherwise: Option<u32>) {
         let is_thumb = self.set() == InstructionSet::Thumb;
         if is_thumb {
             self.word(thumb::if_then(predicate, otherwise.is_some()));

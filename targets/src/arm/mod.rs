@@ -6,6 +6,7 @@
 mod a32;
 mod addressing;
 mod atomic;
+mod bare;
 mod branch;
 mod conditions;
 mod cpu;
@@ -32,8 +33,8 @@ use self::format::{Direction, InstructionSet};
 use self::inst::{Inst, Test};
 use self::operand::{Mode, Shift, ShiftKind};
 use crate::codegen::{
-    Abi, Addressing, Arguments, Assembler, Backend, BranchForm, Callee, Constant, Decoded, Job, Label, PhysReg, Reg,
-    RegSet, Selector, Stub, TableForm,
+    Abi, Addressing, Arguments, Assembler, Backend, BareStub, BareSymbols, BranchForm, Callee, Constant, Decoded, Job,
+    Label, PhysReg, Reg, RegSet, Selector, Stub, TableForm,
 };
 use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, MachineInstruction, SystemCalls, Target};
 
@@ -211,6 +212,10 @@ impl Backend for Arm {
 
     fn encode_stub(assembler: &mut Assembler<Self>, stub: Stub) {
         assembler.stub(stub);
+    }
+
+    fn encode_bare_stub(assembler: &mut Assembler<Self>, stub: BareStub, symbols: &BareSymbols) -> bool {
+        assembler.bare_stub(stub, symbols)
     }
 
     fn branch_forms(&self, guard: Option<Guard>) -> &'static [BranchForm] {

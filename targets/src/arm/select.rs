@@ -26,6 +26,8 @@ impl Selector<'_, Arm> {
             (Op::SetContext, &[address], _) => {
                 Some(Inst::Data { dst: CONTEXT.into(), data: Data::copy(self.reg(address)) })
             }
+            // One CPU sees its own accesses in order.
+            (Op::Fence(_), ..) if self.is_bare_metal() => return,
             (Op::Fence(fence), ..) => Some(self.atomic(Action::Fence(fence))),
             (Op::CompareAndSwap, &[a, b, c], &[old]) => {
                 let inputs = [a, b, c].map(|input| self.reg(input));
@@ -45,7 +47,11 @@ impl Selector<'_, Arm> {
     }
 
     fn atomic(&self, action: Action) -> Inst {
-        Inst::Atomic(Atomic { architecture: self.backend().cpu.architecture, action })
+        Inst::Atomic(Atomic {
+            architecture: self.backend().cpu.architecture,
+            is_bare_metal: self.is_bare_metal(),
+            action,
+        })
     }
 
     /// The last instruction of an operation on integers, with any others emitted.

@@ -178,7 +178,7 @@ impl Formats for Thumb {
 /// The field for an immediate that is eight bits anywhere, or one byte in every place or every other.
 pub(super) fn modified(value: u32) -> Option<u32> {
     let mut repeats = (0..).zip([1, 0x0001_0001, 0x0100_0100, 0x0101_0101]);
-    let repeated = repeats.find(|&(_, unit)| value % unit == 0 && value / unit < 0x100);
+    let repeated = repeats.find(|&(_, unit)| value.is_multiple_of(unit) && value / unit < 0x100);
     repeated.map(|(kind, unit)| kind << 8 | (value / unit)).or_else(|| {
         let rotation = value.leading_zeros() + 8;
         u8::try_from(value.rotate_left(rotation)).ok().map(|byte| rotation << 7 | u32::from(byte & 0x7f))

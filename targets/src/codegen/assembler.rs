@@ -164,13 +164,21 @@ impl<'a, B: Backend> Assembler<'a, B> {
 
     fn place_literals(&mut self) {
         let pool = std::mem::take(&mut self.pending).into_pool();
-        if pool.is_empty() {
-            return;
+        if !pool.is_empty() {
+            self.put_pool(pool.into_iter().map(|(label, literal)| (Some(label), literal)));
         }
+    }
+
+    /// Appends constants right here, as a pool of their own.
+    pub fn put_literals(&mut self, literals: impl IntoIterator<Item = Literal>) {
+        self.put_pool(literals.into_iter().map(|literal| (None, literal)));
+    }
+
+    fn put_pool(&mut self, pool: impl Iterator<Item = (Option<Label>, Literal)>) {
         self.align(4);
         let (description, start) = (self.backend.description(), self.mark());
         for (label, literal) in pool {
-            self.bind(label);
+            label.into_iter().for_each(|label| self.bind(label));
             let mut bytes = [0; 8];
             let bytes = &mut bytes[..self.literal_bytes(literal) as usize];
             match literal {

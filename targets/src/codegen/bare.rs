@@ -75,6 +75,8 @@ pub struct BareSymbols {
     pub main: Symbol,
     /// `cortado_trap`.
     pub trap: Symbol,
+    /// [`BareStub::Vectors`].
+    pub vectors: Symbol,
     /// [`BareStub::Reset`].
     pub reset: Symbol,
     /// [`BareStub::TrapEntry`].

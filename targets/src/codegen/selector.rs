@@ -86,6 +86,11 @@ impl<'a, B: Backend> Selector<'a, B> {
         self.job.module.layout
     }
 
+    /// Whether the code is for one CPU with no operating system.
+    pub fn is_bare_metal(&self) -> bool {
+        self.job.options.bare_metal.is_some()
+    }
+
     /// The type of a value.
     pub fn type_of(&self, value: Value) -> Type {
         self.function.type_of(value)
