@@ -16,7 +16,11 @@ const BRANCH: Field = Field {
 }
 .signed(26);
 
-const JUMP: Field = Field { fault: |value| is_thumb(value).then_some("cannot go from A32 to Thumb code"), ..BRANCH };
+const JUMP: Field = Field {
+    fault: |value| is_thumb(value).then_some("cannot go from A32 to Thumb code"),
+    addend: Some(&BRANCH),
+    ..BRANCH
+};
 const CALL: Field = Field {
     mask: 0xffff_ffff,
     step: 1,
@@ -53,8 +57,11 @@ const THUMB_BRANCH: Field = Field {
     ..Field::bytes(4)
 }
 .signed(25);
-const THUMB_JUMP: Field =
-    Field { fault: |value| (!is_thumb(value)).then_some("cannot go from Thumb to A32 code"), ..THUMB_BRANCH };
+const THUMB_JUMP: Field = Field {
+    fault: |value| (!is_thumb(value)).then_some("cannot go from Thumb to A32 code"),
+    addend: Some(&THUMB_BRANCH),
+    ..THUMB_BRANCH
+};
 const STAYS_IN_THUMB: i64 = 1 << 28;
 const THUMB_CALL: Field = Field {
     mask: THUMB_BRANCH.mask | STAYS_IN_THUMB as u64,
@@ -80,6 +87,8 @@ const THUMB_CONDITIONAL: Field = Field {
     ..Field::bytes(4)
 }
 .signed(21);
+const THUMB_CONDITIONAL_JUMP: Field =
+    Field { fault: THUMB_JUMP.fault, addend: Some(&THUMB_CONDITIONAL), ..THUMB_CONDITIONAL };
 
 /// The immediate of `movw`, which is in two parts.
 const LOW: Field = Field {
@@ -118,8 +127,8 @@ pub(super) const MACHINE: Machine = Machine {
         R_ARM_CALL => Place, CALL;
         R_ARM_JUMP24 => Place, JUMP;
         R_ARM_THM_CALL = 10 => Place, THUMB_CALL;
-        R_ARM_THM_JUMP24 => Place, Field { addend: Some(&THUMB_BRANCH), ..THUMB_JUMP };
-        R_ARM_THM_JUMP19 => Place, Field { fault: THUMB_JUMP.fault, addend: Some(&THUMB_CONDITIONAL), ..THUMB_CONDITIONAL };
+        R_ARM_THM_JUMP24 => Place, THUMB_JUMP;
+        R_ARM_THM_JUMP19 => Place, THUMB_CONDITIONAL_JUMP;
         R_ARM_THM_MOVW_ABS_NC => Zero, THUMB_MOVE_LOW;
         R_ARM_THM_MOVT_ABS => Zero, THUMB_MOVE_HIGH;
         R_ARM_ABS32 => Zero, Field::bytes(4);

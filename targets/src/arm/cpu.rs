@@ -64,12 +64,13 @@ const CPUS: [Cpu; 5] = {
     ]
 };
 
-const NARROW: &str = "adcs add adds ands asrs b bics blx bx cbnz cbz cmp eors it ite ldr ldrb ldrh ldrsb ldrsh lsls lsrs \
-    mov movs muls mvns nop orrs pop push rev rors rsbs sbcs str strb strh sub subs svc sxtb sxth tst udf uxtb uxth";
-const WIDE: &str = "adc adcs add adds addw and ands asr asrs b bic bics bl clz cmn cmp dmb eor eors ldm ldmdb ldr ldrb \
-    ldrd ldrex ldrh ldrsb ldrsh lsl lsls lsr lsrs mla mls mov movs movt movw mul mvn mvns orr orrs pop push rbit rev ror \
-    rors rsb rsbs sbc sbcs smlal smull stm stmdb str strb strd strex strh sub subs subw sxtb sxth tbb tbh teq tst ubfx \
-    umlal umull";
+const NARROW: &str = "adcs add adds ands asrs b bics blx bx cbnz cbz cmp eors it ite ldr ldrb ldrh ldrsb ldrsh lsls \
+    lsrs mov movs muls mvns nop orrs pop push rev rors rsbs sbcs str strb strh sub subs svc sxtb sxth tst udf \
+    uxtb uxth";
+const WIDE: &str = "adc adcs add adds addw and ands asr asrs b bic bics bl clz cmn cmp dmb eor eors ldm ldmdb ldr \
+    ldrb ldrd ldrex ldrh ldrsb ldrsh lsl lsls lsr lsrs mla mls mov movs movt movw mul mvn mvns orr orrs pop push rbit \
+    rev ror rors rsb rsbs sbc sbcs smlal smull stm stmdb str strb strd strex strh sub subs subw sxtb sxth tbb tbh teq \
+    tst ubfx umlal umull";
 
 impl Cpu {
     pub(super) fn named(name: &str) -> Self {

@@ -26,8 +26,6 @@ impl Selector<'_, Arm> {
             (Op::SetContext, &[address], _) => {
                 Some(Inst::Data { dst: CONTEXT.into(), data: Data::copy(self.reg(address)) })
             }
-            // One CPU sees its own accesses in order.
-            (Op::Fence(_), ..) if self.is_bare_metal() => return,
             (Op::Fence(fence), ..) => Some(self.atomic(Action::Fence(fence))),
             (Op::CompareAndSwap, &[a, b, c], &[old]) => {
                 let inputs = [a, b, c].map(|input| self.reg(input));

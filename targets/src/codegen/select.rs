@@ -171,6 +171,8 @@ impl<B: Backend> Selector<'_, B> {
                 let address = self.passed_reg(*address);
                 self.call(inst, CallTarget::Indirect(address), arguments);
             }
+            // One CPU sees its own accesses in order.
+            (Op::Fence(_), _) if self.is_bare_metal() => {}
             (Op::RefToWord | Op::WordToRef, &[from]) => {
                 let (to, from) = (self.result(inst.results[0]), self.passed_reg(from));
                 self.push(Action::Copy { to, from });
