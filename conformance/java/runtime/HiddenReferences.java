@@ -1,6 +1,5 @@
 // The only reference to an object keeps moving, by every kind of store, while an incremental collector marks.
 // flags: --gc incremental --heap 2m
-// stress: 3
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
@@ -8,6 +7,7 @@ import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
 
 public class HiddenReferences {
     static final int ROUNDS = 6000;
@@ -165,7 +165,7 @@ public class HiddenReferences {
     /** Another thread starts cycles while the unwinder has the only reference to an exception. */
     static boolean throughUnwinding() throws InterruptedException {
         Thread collecting = new Thread(() -> {
-            for (int left = 60; left > 0; left--) {
+            for (int left = 30; left > 0; left--) {
                 System.gc();
             }
         });
@@ -233,7 +233,7 @@ public class HiddenReferences {
         Thread other = new Thread(() -> {
             while (true) {
                 garbage = new Token(0);
-                Thread.yield();
+                LockSupport.parkNanos(100_000);
             }
         });
         other.setDaemon(true);

@@ -30,12 +30,13 @@ final class Holes {
     /** How many holes are tried in the list where some are too small. */
     private static final int MOST_TRIES = 8;
 
+    /** For each list, its first hole and the sum of its sizes. */
     private static final int[] FIRSTS = new int[Integer.SIZE];
 
-    /** The sum of all sizes, and of those that a whole buffer fits in. */
-    static int free;
+    private static final int[] SUMS = new int[Integer.SIZE];
 
-    static int roomy;
+    /** The sum of all sizes. */
+    static int free;
 
     /** A bit for each list that is not empty. */
     private static int filledLists;
@@ -57,9 +58,20 @@ final class Holes {
     /** Forgets all holes and spans. */
     static void clear() {
         Memory.fillWords(spans, spans.plus(bytesFor(Heap.oldEnd.minus(Heap.start))), Address.zero());
-        filledLists = 0;
+        for (int list = 0; list < Integer.SIZE; list++) {
+            SUMS[list] = 0;
+        }
         free = 0;
-        roomy = 0;
+        filledLists = 0;
+    }
+
+    /** The sum of the sizes of the holes that are about this large or larger. */
+    static int freeFor(int size) {
+        int sum = 0;
+        for (int lists = filledLists & -1 << listFor(size); lists != 0; lists &= lists - 1) {
+            sum += SUMS[Integer.numberOfTrailingZeros(lists)];
+        }
+        return sum;
     }
 
     /** One of the smallest holes that have this size or more, or {@link #NONE}. */
@@ -92,7 +104,7 @@ final class Holes {
         FIRSTS[list] = hole;
         filledLists |= 1 << list;
         free += size;
-        roomy += size < IncrementalAllocator.BUFFER_GRANULES ? 0 : size;
+        SUMS[list] += size;
         flipSpan(hole);
     }
 
@@ -100,6 +112,7 @@ final class Holes {
     static int remove(int hole) {
         Address header = LiveMap.addressOf(hole);
         int size = header.loadInt(SIZE);
+        int list = listFor(size);
         int next = header.loadInt(NEXT);
         int previous = header.loadInt(PREVIOUS);
         if (next != NONE) {
@@ -107,11 +120,11 @@ final class Holes {
         }
         if (previous != NONE) {
             LiveMap.addressOf(previous).storeInt(NEXT, next);
-        } else if ((FIRSTS[listFor(size)] = next) == NONE) {
-            filledLists &= ~(1 << listFor(size));
+        } else if ((FIRSTS[list] = next) == NONE) {
+            filledLists &= ~(1 << list);
         }
         free -= size;
-        roomy -= size < IncrementalAllocator.BUFFER_GRANULES ? 0 : size;
+        SUMS[list] -= size;
         flipSpan(hole);
         return size;
     }

@@ -78,7 +78,10 @@ final class Incremental {
         if (GC_STRESS != 0 && --allocationsUntilStress < 0) {
             stress();
         }
-        keepPace(Address.of(IncrementalAllocator.BUFFER_BYTES));
+        // A long object pays once it has its memory, and a header that lets it survive a step.
+        if (!Chunks.isLong(bytes)) {
+            keepPace(Address.of(IncrementalAllocator.BUFFER_BYTES));
+        }
         Address block = IncrementalAllocator.take(bytes);
         if (!block.isZero()) {
             return block;

@@ -36,7 +36,13 @@ final class IncrementalAllocator {
         if (shares) {
             granules = size < BUFFER_GRANULES ? size : BUFFER_GRANULES;
         }
-        Holes.add(hole + granules, size - granules);
+        if (Build.ON_BOARD && Chunks.isLong(bytes)) {
+            // From the far end, long objects keep together, and their holes join. On Linux that would touch new pages.
+            Holes.add(hole, size - granules);
+            hole += size - granules;
+        } else {
+            Holes.add(hole + granules, size - granules);
+        }
         Address block = LiveMap.addressOf(hole);
         Address end = LiveMap.addressOf(hole + granules);
         Heap.oldEnd = Memory.most(Heap.oldEnd, end);

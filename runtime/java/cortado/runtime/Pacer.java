@@ -41,13 +41,21 @@ final class Pacer {
 
     private static int roomyAtStart;
 
+    /** The size of a <em>roomy</em> hole: that of the largest recent object, and at least that of a buffer. */
+    private static int roomySize;
+
+    /** The most granules that one allocation has taken since the last cycle ended. */
+    private static int largest;
+
     /** The work that each new granule adds to the debt. */
     private static int rate;
 
     private static long debt;
 
-    /** A cycle that owes more than this might not end in time. */
+    /** A cycle that owes more than the first, or has fewer free granules than the second, might not end in time. */
     private static long mostDebt;
+
+    private static int leastFree;
 
     /** What the step in hand may still spend. */
     private static int budget;
@@ -55,7 +63,7 @@ final class Pacer {
     private Pacer() {}
 
     static boolean isCycleDue() {
-        return Holes.free <= freeAtStart || Holes.roomy < roomyAtStart;
+        return Holes.free <= freeAtStart || Holes.freeFor(roomySize) < roomyAtStart;
     }
 
     static boolean isStepDue() {
@@ -63,13 +71,15 @@ final class Pacer {
     }
 
     static boolean isFarBehind() {
-        return debt > mostDebt;
+        return debt > mostDebt || debt > 0 && Holes.free < leastFree;
     }
 
     /** Chooses when the next cycle starts. */
     static void planRest() {
         freeAtStart = Holes.free - limitGrowth(Holes.free >> 1, 0);
-        roomyAtStart = Holes.roomy >> 1;
+        roomySize = most(most(largest, roomySize >> 1), IncrementalAllocator.BUFFER_GRANULES);
+        roomyAtStart = Holes.freeFor(roomySize) >> 1;
+        largest = 0;
         rate = 0;
         debt = 0;
     }
@@ -83,13 +93,14 @@ final class Pacer {
                 + Image.staticRootCount * SLOT
                 + Image.objectRootCount * ROOT;
         // Small holes may be too small for what the program makes next.
-        int usable = Holes.roomy > Holes.free >> 2 ? Holes.roomy : Holes.free >> 2;
+        int usable = most(Holes.freeFor(roomySize), Holes.free >> 2);
         int runway = limitGrowth(usable >> 1, 3);
         rate = 1;
         while (rate < MOST_RATE && (long) rate * runway < work) {
             rate += (rate >> 3) + 1;
         }
         mostDebt = work >> 1;
+        leastFree = (Holes.free >> 3) * 3;
         Incremental.unlock();
     }
 
@@ -98,7 +109,10 @@ final class Pacer {
     }
 
     static void charge(Address bytes) {
-        debt += workFor(bytes);
+        largest = most(largest, bytes.shiftRight(GRANULE_SHIFT).toInt());
+        // A step for each buffer is enough for a heap that is half full, however much garbage the plan has counted.
+        long work = workFor(bytes);
+        debt += work > STEP && !Chunks.isLong(bytes) && Holes.free >= leastFree ? STEP : work;
     }
 
     static void beginStep(int work) {
@@ -127,7 +141,12 @@ final class Pacer {
 
     /** On Linux, memory that the heap does not touch serves others. So it grows by at most its size, halved so many times. */
     private static int limitGrowth(int granules, int halvings) {
-        int most = (used() > LEAST_GROWTH ? used() : LEAST_GROWTH) >> halvings;
-        return Build.ON_BOARD || granules < most ? granules : most;
+        int limit = most(used(), LEAST_GROWTH) >> halvings;
+        return Build.ON_BOARD || granules < limit ? granules : limit;
+    }
+
+    @Inline
+    private static int most(int a, int b) {
+        return a < b ? b : a;
     }
 }

@@ -129,6 +129,9 @@ final class Safepoints {
     @Uninterruptible
     static void requestPoll(Address context) {
         ThreadContext.set(context, ThreadContext.STACK_LIMIT, Address.of(-1));
+        if (Incremental.ENABLED) {
+            ThreadContext.set(context, ThreadContext.WATERMARK, Address.zero());
+        }
     }
 
     @Uninterruptible

@@ -63,14 +63,18 @@ final class ThreadContext {
     /** The exception of a thread that has come to a safepoint while it unwinds, which is a root; else zero. */
     static final int PAUSED_EXCEPTION = 18;
 
-    /** The rest are for {@link Watermarks}: the mark, how far the scan is, and where it goes on among the monitors. */
+    /** The rest are for {@link Watermarks}. The mark, and what it is when nobody wants the thread to stop. */
     static final int WATERMARK = 19;
 
-    static final int SCAN = WATERMARK + 1;
-    static final int UNSCANNED_LOCKS = WATERMARK + 2;
+    static final int TRUE_WATERMARK = WATERMARK + 1;
+
+    /** How far the scan is, and where it goes on among the monitors. */
+    static final int SCAN = WATERMARK + 2;
+
+    static final int UNSCANNED_LOCKS = WATERMARK + 3;
 
     /** A whole register block, which describes the first frame that is not scanned. */
-    static final int WALK = WATERMARK + 3;
+    static final int WALK = WATERMARK + 4;
 
     /** Room for the slots, rounded up to a multiple of 8. */
     static final int BYTES = (Incremental.ENABLED ? WALK + Registers.MOST_WORDS : WATERMARK) * WORD_BYTES + 7 & -8;

@@ -2,6 +2,7 @@ package cortado.runtime;
 
 import static cortado.runtime.Build.WORD_BYTES;
 import static cortado.runtime.ThreadContext.SCAN;
+import static cortado.runtime.ThreadContext.TRUE_WATERMARK;
 import static cortado.runtime.ThreadContext.UNSCANNED_LOCKS;
 import static cortado.runtime.ThreadContext.WALK;
 import static cortado.runtime.ThreadContext.WATERMARK;
@@ -17,6 +18,9 @@ import cortado.annotation.Uninterruptible;
  * <p>A frame must be scanned before it runs again, so scans go from the inside out. A thread's <em>watermark</em> is
  * the stack pointer of its outermost scanned frame. Compiled code calls {@link #cross} before it returns from that one.
  * The frames beyond cannot change, so any thread may scan them.
+ *
+ * <p>A request for a poll sets the watermark to zero, since a thread that returns from a deep stack may meet no other
+ * check for long. It is zero in a new context too.
  */
 final class Watermarks {
     // How far the scan of a thread is.
@@ -40,17 +44,17 @@ final class Watermarks {
     @Uninterruptible
     static void cross(Address pointer) {
         lock();
-        if (ThreadContext.load(WATERMARK).isZero()) {
-            // A new context is all zeros.
-            ThreadContext.store(WATERMARK, Address.of(-1));
-        }
-        while (!pointer.isBelow(ThreadContext.load(WATERMARK))) {
+        while (!pointer.isBelow(trueWatermark())) {
             scanFrames(ThreadContext.load(ThreadContext.SELF));
+        }
+        ThreadContext.store(WATERMARK, trueWatermark());
+        if (Safepoints.isAsked()) {
+            ThreadContext.store(WATERMARK, Address.zero());
         }
         unlock();
     }
 
-    /** The same for a method that can poll. Without that, returning from a deep stack would hold up other threads. */
+    /** The same for a method that can poll. */
     @Cold
     @NoStackCheck
     static void crossAndPoll(Address pointer) {
@@ -77,7 +81,7 @@ final class Watermarks {
         Address self = ThreadContext.load(ThreadContext.SELF);
         lock();
         Address pointer = registers.loadWord(Registers.STACK_POINTER * WORD_BYTES);
-        if (ThreadContext.load(SCAN).toInt() == IN_FRAMES && ThreadContext.load(WATERMARK).isBelow(pointer)) {
+        if (trueWatermark().isBelow(pointer)) {
             startWalk(self, registers);
             scanFrames(self);
         }
@@ -199,10 +203,16 @@ final class Watermarks {
         Memory.move(ThreadContext.slot(context, WALK), registers, Address.of(Registers.MOST_WORDS * WORD_BYTES));
     }
 
-    /** The thread reads both without the lock. */
+    @Uninterruptible
+    private static Address trueWatermark() {
+        return ThreadContext.load(SCAN).toInt() == IN_FRAMES ? ThreadContext.load(TRUE_WATERMARK) : Address.of(-1);
+    }
+
+    /** The thread reads the watermark and the state without the lock. */
     @Uninterruptible
     private static void publish(Address context, Address watermark, int scan) {
         Fences.release();
+        ThreadContext.set(context, TRUE_WATERMARK, watermark);
         ThreadContext.set(context, WATERMARK, watermark);
         Fences.release();
         ThreadContext.set(context, SCAN, Address.of(scan));
