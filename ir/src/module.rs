@@ -140,6 +140,8 @@ pub struct Attributes {
     pub no_return: bool,
     /// A path that calls it is rarely taken.
     pub cold: bool,
+    /// Nothing compares its address, so it may share that with a function that does the same.
+    pub mergeable: bool,
     /// Whether to inline it.
     pub inlining: Inlining,
     /// Someone waits for it, so a loop that may run long keeps a [poll](crate::Op::Poll) that calls it.
@@ -152,7 +154,7 @@ pub struct Attributes {
 ///
 /// Before a return that a safepoint may have come before, `handler(stack pointer)` is called unless the stack
 /// pointer is below the mark. The handler must not unwind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Watermark {
     /// The offset of the mark in the thread's context.

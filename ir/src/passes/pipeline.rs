@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::inline::Survey;
-use super::table::{Inliner, PIPELINE, Run};
+use super::table::{Inliner, Run, pipeline};
 use super::{Context, PASSES, Pass};
 use crate::text::{OriginNames, Printer, origin_names};
 use crate::{CheckError, Function, Module, Symbol};
@@ -100,8 +100,7 @@ pub enum OptimizeError {
 ///
 /// The result does not depend on the number of threads.
 pub fn optimize(module: &mut Module, options: &Options) -> Result<Report, OptimizeError> {
-    let passes = PIPELINE.iter().copied().flatten().copied();
-    run(module, passes.filter(|pass| pass.runs_at(options.level)), options)
+    run(module, pipeline(options.level), options)
 }
 
 /// Runs the named passes in place of the pipeline.
@@ -162,7 +161,9 @@ impl Runner<'_> {
     }
 
     fn bottom_up(&mut self, module: &mut Module, inliner: Inliner, passes: &[&Pass]) -> Outcome<()> {
-        let (mut survey, waves) = self.guarded(passes[0], None, || (Survey::new(module), Survey::waves(module)))?;
+        let level = self.options.level;
+        let (mut survey, waves) =
+            self.guarded(passes[0], None, || (Survey::new(module, level), Survey::waves(module)))?;
         for wave in waves {
             let changed = self.in_parallel(module, wave, |runner, module, symbol| {
                 let (function, context) =

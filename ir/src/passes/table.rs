@@ -3,8 +3,9 @@
 use super::inline::Survey;
 use super::loops::{hoist, peel, polls, rotate, unroll, version};
 use super::{
-    Context, Level, attributes, barriers, checks, dead_code, dead_stores, division, expand, inline, loads, parameters,
-    scalars, selects, signed_loads, simplify, simplify_cfg, sink, stack_checks, thread_jumps, unused, watermarks,
+    Context, Level, attributes, barriers, checks, dead_code, dead_stores, division, expand, inline, loads, merge,
+    outline, parameters, scalars, selects, signed_loads, simplify, simplify_cfg, sink, stack_checks, thread_jumps,
+    unused, watermarks,
 };
 use crate::{Function, Module};
 
@@ -24,11 +25,12 @@ impl Pass {
         self.need == Need::Required
     }
 
-    pub(super) fn runs_at(&self, level: Level) -> bool {
+    fn runs_at(&self, level: Level) -> bool {
         match self.need {
             Need::Required => true,
             Need::Optional => level != Level::None,
             Need::ForSpeed => level == Level::Speed,
+            Need::ForSize => level == Level::Size,
         }
     }
 }
@@ -39,6 +41,8 @@ pub(super) enum Need {
     Optional,
     /// Optional, and it may make code larger.
     ForSpeed,
+    /// Optional, and it may make code slower.
+    ForSize,
 }
 
 pub(super) enum Run {
@@ -85,6 +89,8 @@ passes! {
         "Finds the functions that never return, only throw, or are leaves",
     INLINE "inline" Optional BottomUp(inline::by_benefit)
         "Replaces calls by bodies, by size and benefit",
+    ABSORB "absorb" ForSize BottomUp(inline::absorb)
+        "Inlines the callees whose copies take less room than they and their calls",
     STACK_CHECKS "stack-checks" Optional Module(stack_checks::run)
         "Keeps stack checks only on cycles and long chains of calls",
     DELAY_STACK_CHECKS "delay-stack-checks" ForSpeed Module(stack_checks::delay)
@@ -103,6 +109,10 @@ passes! {
         "Replaces the bounds checks of a counted loop by tests ahead of it",
     BARRIERS "barriers" Required Function(barriers::run)
         "Calls the write barrier of each store that needs it",
+    OUTLINE "outline" ForSize Module(outline::run)
+        "Replaces a run of instructions that occurs many times by calls of one copy",
+    MERGE "merge-functions" ForSize Module(merge::run)
+        "Lets one function stand for others that have the same body",
     EXPAND_ALLOCATIONS "expand-allocations" Required Function(expand::allocations)
         "Turns allocations into calls",
     INLINE_ALLOCATORS "inline-allocators" ForSpeed BottomUp(inline::on_request)
@@ -125,7 +135,12 @@ passes! {
 const CLEAN_UP: &[&Pass] = &[SIMPLIFY, CFG, THREAD, LOADS, PARAMETERS, SIMPLIFY, CHECKS, DEAD_CODE, SCALARS, CFG];
 
 /// Neighbouring function passes run on one function after another, while it is in the cache.
-pub(super) const PIPELINE: &[&[&Pass]] = &[
+pub(super) fn pipeline(level: Level) -> impl Iterator<Item = &'static Pass> {
+    let middle = if level == Level::Size { SHRINKING } else { &[] };
+    [OPENING, middle, CLOSING].into_iter().flatten().copied().flatten().copied().filter(move |pass| pass.runs_at(level))
+}
+
+const OPENING: &[&[&Pass]] = &[
     &[UNUSED, ATTRIBUTES],
     CLEAN_UP,
     &[UNUSED, ATTRIBUTES, INLINE],
@@ -133,12 +148,18 @@ pub(super) const PIPELINE: &[&[&Pass]] = &[
     // The second round sees the calls that have become direct, and the callees that now have one caller.
     &[UNUSED, INLINE],
     CLEAN_UP,
+];
+
+/// A function that is called from cold code may not have had its turn before its caller, so there are two rounds.
+const SHRINKING: &[&[&Pass]] = &[&[UNUSED, ABSORB], CLEAN_UP, &[UNUSED, ABSORB], CLEAN_UP];
+
+const CLOSING: &[&[&Pass]] = &[
     // A function can be a leaf only once its stack check is gone.
     &[UNUSED, STACK_CHECKS, ATTRIBUTES, DELAY_STACK_CHECKS],
     // Bounds checks have been judged by now, while each loop's test still dominated its body.
     &[DIVISION, ROTATE, SIMPLIFY, CFG, HOIST, PEEL, SIMPLIFY, LOADS],
     CLEAN_UP,
-    &[HOIST, POLLS, VERSION, DEAD_STORES, BARRIERS, EXPAND_ALLOCATIONS],
+    &[HOIST, POLLS, VERSION, DEAD_STORES, BARRIERS, MERGE, OUTLINE, EXPAND_ALLOCATIONS],
     // Allocators write raw memory, which would have kept every load in place.
     &[INLINE_ALLOCATORS, CFG, SIMPLIFY],
     &[UNUSED, CFG, SELECTS, SIMPLIFY, DEAD_CODE, CFG, UNROLL, SIGNED_LOADS, EXPAND_CHECKS, CFG, SINK],

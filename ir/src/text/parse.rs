@@ -168,6 +168,7 @@ impl<'a> Parser<'a> {
                 Token::Word("leaf") => attributes.leaf = true,
                 Token::Word("no_return") => attributes.no_return = true,
                 Token::Word("cold") => attributes.cold = true,
+                Token::Word("mergeable") => attributes.mergeable = true,
                 Token::Word("always_inline") => attributes.inlining = Inlining::Always,
                 Token::Word("never_inline") => attributes.inlining = Inlining::Never,
                 Token::Word("urgent") => attributes.urgent = true,

@@ -97,6 +97,7 @@ impl<'a> Printer<'a> {
                 (attributes.leaf, " leaf"),
                 (attributes.no_return, " no_return"),
                 (attributes.cold, " cold"),
+                (attributes.mergeable, " mergeable"),
                 (attributes.inlining == Inlining::Always, " always_inline"),
                 (attributes.inlining == Inlining::Never, " never_inline"),
                 (attributes.urgent, " urgent"),

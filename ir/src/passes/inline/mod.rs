@@ -22,14 +22,35 @@ const LARGEST_SOLE_CALLEE: u32 = 600;
 /// Beyond this a caller takes only the callees that do not make it larger.
 const LARGEST_CALLER: u32 = 2500;
 
+// When size is the aim. A large function costs spills and long branches.
+const SMALL_BYTES: u32 = 40;
+const LARGEST_ABSORBED_BYTES: u32 = 1000;
+const LARGEST_CALLER_BYTES: u32 = 4000;
+/// What it costs to keep values alive across a call.
+const SAVED_AROUND_CALL: u32 = 4;
+
 /// Gives the changed function, if any call in it was worth inlining.
 pub(super) fn by_benefit(function: &Function, context: &Context, survey: &Survey) -> Option<Function> {
-    inline(function, context, survey, |_| true)
+    inline(function, context, survey, Policy::Benefit)
+}
+
+/// The same for the callees whose copies are smaller than their calls and themselves together.
+///
+/// It is a pass of its own because the copying of small callees changes how many calls the others have.
+pub(super) fn absorb(function: &Function, context: &Context, survey: &Survey) -> Option<Function> {
+    inline(function, context, survey, Policy::Absorb)
 }
 
 /// The same for the callees that ask for it, such as the allocators that have just become calls.
 pub(super) fn on_request(function: &Function, context: &Context, survey: &Survey) -> Option<Function> {
-    inline(function, context, survey, |inlining| inlining == Inlining::Always)
+    inline(function, context, survey, Policy::OnRequest)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Policy {
+    Benefit,
+    Absorb,
+    OnRequest,
 }
 
 struct Site {
@@ -39,13 +60,14 @@ struct Site {
     loop_depth: u32,
 }
 
-fn inline(function: &Function, context: &Context, survey: &Survey, admits: fn(Inlining) -> bool) -> Option<Function> {
+fn inline(function: &Function, context: &Context, survey: &Survey, policy: Policy) -> Option<Function> {
     let mut sites = Vec::new();
     for &block in &function.order {
         for (index, &inst) in function.blocks[block].insts.iter().enumerate() {
             if let Op::Call(callee) = function.insts[inst].op
                 && survey.size(callee).is_some()
-                && admits(context.module.symbols[callee].attributes.inlining)
+                && (policy != Policy::OnRequest
+                    || context.module.symbols[callee].attributes.inlining == Inlining::Always)
             {
                 sites.push(Site { block, index, callee, loop_depth: 0 });
             }
@@ -58,7 +80,7 @@ fn inline(function: &Function, context: &Context, survey: &Survey, admits: fn(In
     let loops = Loops::new(&flow, &Dominators::new(&flow));
     sites.iter_mut().for_each(|site| site.loop_depth = loops.depth(site.block));
     sites.sort_by_key(|site| (Reverse(site.loop_depth), survey.size(site.callee)));
-    let mut judge = Judge { function, context, survey, size: size::of_blocks(function, &function.order) };
+    let mut judge = Judge { function, context, survey, policy, size: survey.size_of(function) };
     sites.retain(|site| judge.accepts(site));
     if sites.is_empty() {
         return None;
@@ -77,6 +99,7 @@ struct Judge<'a> {
     function: &'a Function,
     context: &'a Context<'a>,
     survey: &'a Survey,
+    policy: Policy,
     /// The size of the caller with the callees accepted so far.
     size: u32,
 }
@@ -84,18 +107,31 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn accepts(&mut self, site: &Site) -> bool {
         let call = &self.function.insts[self.function.blocks[site.block].insts[site.index]];
-        let growth = self.survey.size(site.callee).unwrap_or(u32::MAX).saturating_sub(size::of_inst(call));
-        let accepted = growth == 0 || self.is_worth(site, call, growth);
+        let for_size = self.context.level == Level::Size;
+        let removed =
+            if for_size { size::bytes_of_inst(self.function, call) + SAVED_AROUND_CALL } else { size::of_inst(call) };
+        let growth = self.survey.size(site.callee).unwrap_or(u32::MAX).saturating_sub(removed);
+        let accepted = match self.policy {
+            Policy::Absorb => for_size && self.is_absorbed(site, call, growth),
+            _ => growth == 0 || !for_size && self.is_worth(site, call, growth),
+        };
         self.size += if accepted { growth } else { 0 };
         accepted
+    }
+
+    fn is_absorbed(&self, site: &Site, call: &InstData, growth: u32) -> bool {
+        let Some((calls, size)) = self.survey.only_calls(site.callee).zip(self.survey.size(site.callee)) else {
+            return false;
+        };
+        // Under a handler each of the body's calls may need a landing pad.
+        let largest = if call.unwind.is_some() { SMALL_BYTES } else { LARGEST_ABSORBED_BYTES };
+        let has_room = growth <= SMALL_BYTES || growth <= largest && self.size + growth <= LARGEST_CALLER_BYTES;
+        has_room && calls.saturating_mul(growth) <= size + size::FUNCTION_BYTES / 2
     }
 
     fn is_worth(&self, site: &Site, call: &InstData, growth: u32) -> bool {
         let has_room = self.size + growth <= LARGEST_CALLER;
         let is_sole = self.survey.has_one_use(site.callee) && growth <= LARGEST_SOLE_CALLEE;
-        if self.context.level == Level::Size {
-            return is_sole && has_room;
-        }
         let attributes = self.context.module.symbols[site.callee].attributes;
         if self.function.blocks[site.block].cold || attributes.cold {
             return false;

@@ -5,18 +5,27 @@ use cranelift_entity::SecondaryMap;
 use crate::passes::attributes::is_leaf;
 use crate::passes::call_graph::{CallGraph, direct_callee};
 use crate::passes::size;
-use crate::{Function, Inlining, Module, Op, Symbol};
+use crate::{Function, Inlining, Level, Module, Op, Symbol};
 
 /// The size and the uses of each function.
 pub(in crate::passes) struct Survey {
     sizes: SecondaryMap<Symbol, Option<u32>>,
+    level: Level,
     /// As they were before the pass. Being exported counts as one.
     uses: SecondaryMap<Symbol, u32>,
+    /// How many of those are calls by name.
+    calls: SecondaryMap<Symbol, u32>,
 }
 
 impl Survey {
-    pub(in crate::passes) fn new(module: &Module) -> Self {
-        let mut survey = Self { sizes: SecondaryMap::new(), uses: SecondaryMap::new() };
+    pub(in crate::passes) fn new(module: &Module, level: Level) -> Self {
+        let mut survey =
+            Self { sizes: SecondaryMap::new(), level, uses: SecondaryMap::new(), calls: SecondaryMap::new() };
+        for op in module.functions.values().flat_map(|body| body.placed_insts().map(|inst| body.insts[inst].op)) {
+            if let Op::Call(callee) = op {
+                survey.calls[callee] += 1;
+            }
+        }
         let in_code = module.functions.values().flat_map(Function::symbols);
         let in_data = module.data.values().flat_map(|data| &data.pointers).map(|pointer| pointer.target);
         let exported = module.symbols.keys().filter(|&symbol| module.symbols[symbol].exported);
@@ -56,7 +65,21 @@ impl Survey {
         // Callers rely on the promise of a leaf, which its own calls might not repeat.
         let hides_safepoints = attributes.leaf && !is_leaf(function, module);
         let may_inline = attributes.inlining != Inlining::Never && !needs_own_frame && !hides_safepoints;
-        self.sizes[symbol] = may_inline.then(|| size::of_blocks(function, &function.order));
+        self.sizes[symbol] = may_inline.then(|| self.size_of(function));
+    }
+
+    /// In bytes if size is the aim, and otherwise in instructions.
+    pub(super) fn size_of(&self, function: &Function) -> u32 {
+        if self.level == Level::Size {
+            size::bytes_of_body(function)
+        } else {
+            size::of_blocks(function, &function.order)
+        }
+    }
+
+    /// How many calls a function has, if it has no other use.
+    pub(super) fn only_calls(&self, symbol: Symbol) -> Option<u32> {
+        Some(self.calls[symbol]).filter(|&calls| calls == self.uses[symbol])
     }
 
     /// The size of a function, if it may be inlined.
