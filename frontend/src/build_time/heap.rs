@@ -53,6 +53,8 @@ pub(crate) struct Heap {
     singletons: FxHashMap<ClassId, ObjectId>,
     /// The fields of mirrors that have been worked out.
     pub(super) described: FxHashMap<(ClassId, FieldId), Value>,
+    /// The arrays of interfaces that mirrors share, by their elements.
+    pub(super) interface_lists: FxHashMap<Vec<Value>, ObjectId>,
 }
 
 impl Value {

@@ -12,6 +12,7 @@ use crate::world::{ClassId, FieldId, Provider, Shape, World};
 
 const ACC_SUPER: u16 = 0x0020;
 const VISIBILITY: u16 = 0x0007;
+const THROWABLE: &str = "java/lang/Throwable";
 
 impl Heap {
     /// The value of an instance field that is not `@Linked`.
@@ -51,7 +52,11 @@ impl Heap {
         let member_of = class.nesting().and_then(|nesting| nesting.outer.clone());
         Ok(match field {
             "name" => self.string(world, &world[id].java_name())?,
-            "simpleName" => self.string(world, &world.simple_name(id))?,
+            "simpleName" => match simple_name_start(world, options, id) {
+                Some(_) => Value::Null,
+                None => self.string(world, &world.simple_name(id))?,
+            },
+            "simpleNameStart" => Value::Bits(simple_name_start(world, options, id).unwrap_or(0).into()),
             "modifiers" => Value::Bits(modifiers(world, id).0.into()),
             "elementsOffset" => Value::Bits(
                 class.elements().map_or(0, |(_, element)| header::elements_offset(world.layout, element).into()),
@@ -72,6 +77,10 @@ impl Heap {
             "selfComparable" => flag(is_self_comparable(world, id)),
             "assertions" => flag(options.assertions && class.provider == Provider::Application),
             "superclass" => self.optional_mirror(world, class.superclass.filter(|_| !class.access.is_interface())),
+            "throwableSuperclass" => {
+                let is_throwable = |&class: &ClassId| world.lineage(class).any(|it| &*world[it].name == THROWABLE);
+                self.optional_mirror(world, class.superclass.filter(is_throwable))
+            }
             "componentType" => self.optional_mirror(world, class.elements().map(|(component, _)| component)),
             "declaringClass" => self.named_mirror(world, member_of.as_deref()),
             "enclosingClass" => {
@@ -79,9 +88,13 @@ impl Heap {
                 self.named_mirror(world, local_to.or(member_of).as_deref())
             }
             "interfaces" => {
-                let mirrors =
-                    class.interfaces.iter().map(|&interface| Value::Object(self.mirror(world, interface))).collect();
-                Value::Object(self.add(world.class("[Ljava/lang/Class;")?, mirrors, None))
+                let mirrors: Vec<Value> =
+                    class.interfaces.iter().map(|&it| Value::Object(self.mirror(world, it))).collect();
+                let list = match self.interface_lists.get(&mirrors) {
+                    Some(&list) => list,
+                    None => self.add(world.class("[Ljava/lang/Class;")?, mirrors.clone(), None),
+                };
+                Value::Object(*self.interface_lists.entry(mirrors).or_insert(list))
             }
             "enumValues" if class.superclass.is_some_and(|parent| &*world[parent].name == "java/lang/Enum") => {
                 let supplier = add_enum_supplier(world, id)?;
@@ -100,6 +113,13 @@ impl Heap {
         let class = name.and_then(|name| world.class(name).ok());
         self.optional_mirror(world, class)
     }
+}
+
+/// Where the simple name of a class starts in its name, if it is to be cut from that when it is asked for.
+fn simple_name_start(world: &World, options: &Options, class: ClassId) -> Option<u16> {
+    let name = world[class].java_name();
+    let start = name.strip_suffix(&world.simple_name(class)).filter(|_| !options.for_speed)?;
+    start.encode_utf16().count().try_into().ok()
 }
 
 /// Whether a class `C` is declared with `implements Comparable<C>`.

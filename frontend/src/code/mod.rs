@@ -53,6 +53,8 @@ pub(crate) struct Body {
     /// The blocks that throw because an instruction cannot be linked.
     pub(crate) link_failures: Vec<(Label, Problem)>,
     pub(crate) locals: Vec<locals::Local>,
+    /// How many bytes of bytecode each block stands for. Those that the compiler adds are not listed.
+    pub(crate) extents: Vec<(Label, u32)>,
     /// The most temporaries that one block uses.
     temporaries: u32,
 }
@@ -176,6 +178,17 @@ pub(crate) enum Exit {
     Return(Option<Register>),
     #[default]
     Unreachable,
+}
+
+impl Body {
+    pub(crate) fn reads_variable(&self, index: u32) -> bool {
+        let returned = |exit: &Exit| if let &Exit::Return(result) = exit { result } else { None };
+        self.blocks.values().any(|block| {
+            let operands = block.statements.iter().flat_map(|statement| &statement.operands).copied();
+            let mut read = operands.chain(block.exit.tested()).chain(returned(&block.exit));
+            read.any(|register| register.index == index && !register.temporary)
+        })
+    }
 }
 
 impl Block {

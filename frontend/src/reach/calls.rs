@@ -28,7 +28,8 @@ impl Reachability {
         }
         self.keep(Node::Method(method));
         let result = self.enter(method, arguments)?;
-        Ok(self.watch(Topic::Result(method), result))
+        let result = self.watch(Topic::Result(method), result);
+        Ok(if self.world().is_helper(method, Helper::CAUGHT) { result.without_null() } else { result })
     }
 
     /// A call that translation will add to the line in hand.
@@ -69,6 +70,7 @@ impl Reachability {
             let state =
                 MethodState { body, blocks: SecondaryMap::new(), result: Fact::Unreached, selectors: Vec::new() };
             self.methods.insert(method, state);
+            self.provide_for_entry(method)?;
             if self.world()[method].marks.checks_stack() {
                 self.call_helper(Helper::STACK_OVERFLOW, &[])?;
                 if self.has_watermarks() {

@@ -120,6 +120,9 @@ impl Graph {
 
 impl Reachability {
     pub(crate) fn why(&self, name: &str) -> Option<String> {
+        if name == "*" {
+            return Some(self.census());
+        }
         let world = self.world();
         let chains = self.chains();
         let (node, class) = chains.order.iter().find_map(|&node| {
@@ -139,6 +142,17 @@ impl Reachability {
             text += &format!("\nnote: `{}` is initialised at run time, because it {reason}", world[class].java_name());
         }
         Some(text)
+    }
+
+    /// A line for each method that is kept: the bytes of its bytecode that can run, all of its bytes, and its name.
+    fn census(&self) -> String {
+        let lines = self.methods.iter().map(|(&method, state)| {
+            let extents = || state.body.extents.iter();
+            let live: u32 = extents().filter(|&&(label, _)| state.blocks[label].is_some()).map(|extent| extent.1).sum();
+            let all: u32 = extents().map(|extent| extent.1).sum();
+            format!("{live:7} {all:7}  {}{}", self.world().method_name(method), self.world()[method].descriptor)
+        });
+        ["   live     all  method".to_owned()].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
     }
 
     /// The problems that the program can reach, nearest to `main` first.

@@ -24,11 +24,15 @@ pub(super) struct Construction {
     at_escape: Option<Fields>,
     /// Read where they might not be assigned yet.
     read_early: Fields,
+    /// Read anywhere.
+    read: Fields,
+    /// Assigned `this`, which does not let it escape unless one of them is read.
+    holding_this: Fields,
 }
 
 impl Construction {
     fn unknown() -> Self {
-        Self { at_return: Some(Fields::new()), at_escape: Some(Fields::new()), read_early: Fields::new() }
+        Self { at_return: Some(Fields::new()), at_escape: Some(Fields::new()), ..Self::default() }
     }
 
     fn hides_zero(&self, field: FieldId) -> bool {
@@ -99,7 +103,7 @@ impl Reachability {
             }
             pending.extend(block.exit.targets(None).iter().filter(|&&next| intersect(&mut entries[next], &assigned)));
         }
-        construction
+        if construction.read.is_disjoint(&construction.holding_this) { construction } else { Construction::unknown() }
     }
 
     fn follow_statement(&mut self, statement: &Statement, assigned: &mut Fields, construction: &mut Construction) {
@@ -108,12 +112,19 @@ impl Reachability {
             _ if !uses.contains(&true) => {}
             (Action::CheckNotNull, _) => {}
             (&Action::Put(field), [false, true]) => assigned.extend([field]),
+            (&Action::Put(field), [true, true]) => {
+                assigned.insert(field);
+                construction.holding_this.insert(field);
+            }
             (&Action::Get(field), _) => {
+                construction.read.insert(field);
                 construction.read_early.extend(Some(field).filter(|field| !assigned.contains(field)))
             }
             (&Action::Call(callee), [true, rest @ ..]) if self.is_constructor(callee) && !rest.contains(&true) => {
                 let inner = self.construction(callee);
                 construction.read_early.extend(inner.read_early.difference(assigned));
+                construction.read.extend(&inner.read);
+                construction.holding_this.extend(&inner.holding_this);
                 if let Some(at_escape) = &inner.at_escape {
                     intersect(&mut construction.at_escape, &(&*assigned | at_escape));
                 }

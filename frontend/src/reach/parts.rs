@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Fact, Reachability, Site, Topic};
 use crate::error::{Problem, Result};
 use crate::world::{FieldId, Helper, MethodId};
-use crate::{Collector, Part};
+use crate::{Collector, Part, Variables};
 
 /// A program has the part `named:TEXT` if the application has that string.
 pub(super) const NAMED: &str = "named:";
@@ -15,6 +15,12 @@ const SERVICE: &str = "service:";
 
 /// A program on a board has this part if it can attach an interrupt handler.
 const INTERRUPTS: &str = "interrupts";
+
+/// A program has this one if a stack trace can show a name that is not all in Latin-1.
+const WIDE_NAMES: &str = "wide-names";
+
+/// It has this one unless it is built for size, and its `main` ignores the command line.
+const ARGUMENTS: &str = "arguments";
 
 /// An index into the names of the parts that have been asked about.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -83,6 +89,21 @@ impl Reachability {
         self.evaluator.options.for_speed
     }
 
+    /// Whether code may be slower where that makes it smaller.
+    pub(crate) fn is_for_size(&self) -> bool {
+        !self.is_for_speed() && self.evaluator.options.variables == Variables::Optimized
+    }
+
+    /// Whether a debugger would find `main` with an empty array in place of the command line.
+    pub(crate) fn drops_arguments(&self) -> bool {
+        !self.has_part(ARGUMENTS)
+    }
+
+    /// Whether taking and releasing a monitor does anything.
+    pub(crate) fn has_locks(&self) -> bool {
+        self.has_threads() || self.has_part("lock-owners")
+    }
+
     /// Whether a field is wider than what the CPU can access in one piece, and must never tear.
     pub(crate) fn needs_lock(&self, field: FieldId) -> bool {
         let (field, layout) = (&self.world()[field], self.world().layout);
@@ -106,6 +127,22 @@ impl Reachability {
     /// Brings in the part that a method needs, if it needs one.
     pub(super) fn provide_for(&mut self, method: MethodId) -> Result<()> {
         self.world()[method].marks.needs.clone().map_or(Ok(()), |part| self.need_part(&part))
+    }
+
+    /// Brings in the parts that the name and the body of a method call for.
+    pub(super) fn provide_for_entry(&mut self, method: MethodId) -> Result<()> {
+        let (world, declared) = (self.world(), &self.world()[method]);
+        let names = [&*declared.name, &*world[declared.class].name, world.source_file(method).unwrap_or_default()];
+        if names.iter().any(|name| !name.is_ascii() && name.chars().any(|letter| u8::try_from(letter).is_err())) {
+            self.need_part(WIDE_NAMES)?;
+        }
+        if self.world().main.is_some_and(|(_, main)| main == method) {
+            let index = u32::from(!self.world()[method].access.is_static());
+            if !self.is_for_size() || self.methods[&method].body.reads_variable(index) {
+                self.need_part(ARGUMENTS)?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn need_part(&mut self, name: &str) -> Result<()> {

@@ -54,6 +54,11 @@ impl Reachability {
         }
     }
 
+    /// Whether an `instanceof` is a call. The test for an interface is long.
+    pub(crate) fn calls_to_test(&self, object: Fact, class: ClassId) -> bool {
+        self.is_for_size() && self.world()[class].access.is_interface() && self.cast_can_fail(object, class)
+    }
+
     pub(crate) fn store_needs_check(&self, storage: Storage, array: Fact, element: Fact) -> bool {
         let may_refuse = |class: ClassId| {
             self.world()[class].elements().is_none_or(|(component, _)| self.cast_can_fail(element, component))

@@ -56,7 +56,14 @@ impl Reachability {
                 Ok(if operands[0].number() == Some(0) { Fact::Unreached } else { Fact::Any })
             }
             Action::CheckCast(class) => self.cast(operands[0], class),
-            Action::InstanceOf(class) => Ok(self.instance_of(operands[0], class)),
+            Action::InstanceOf(class) => {
+                let answer = self.instance_of(operands[0], class);
+                if answer == Fact::Any && self.calls_to_test(operands[0], class) {
+                    let mirror = self.mirror(class)?;
+                    self.call_helper(Helper::INSTANCE_OF, &[Fact::Any, mirror])?;
+                }
+                Ok(answer)
+            }
             Action::ClassOf => {
                 match operands[0].classes(self.heap()).map(|set| set.iter().collect::<Vec<_>>()).as_deref() {
                     Some([]) => Ok(Fact::Unreached),
@@ -167,7 +174,10 @@ impl Reachability {
             return Ok(object);
         }
         let mirror = self.mirror(class)?;
-        self.call_helper(Helper::BAD_CAST, &[Fact::NotNull, mirror])?;
+        match self.is_for_size() {
+            true => self.call_helper(Helper::CHECK_CAST, &[Fact::Any, mirror])?,
+            false => self.call_helper(Helper::BAD_CAST, &[Fact::NotNull, mirror])?,
+        }
         let passing = self.watch_subtypes(class, object.may_be_null());
         Ok(object.classes(self.heap()).map_or(passing, |classes| {
             Fact::of_classes(classes.iter().filter(|&own| self.world().is_subtype(own, class)), object.may_be_null())

@@ -1,4 +1,6 @@
 //! Writes the image: the objects and static fields that the code refers to, and the runtime's tables of them.
+//!
+//! The collector never looks at a read-only object, so that is aligned only as its own fields need.
 
 use cortado_ir::{Data, DataLayout, Pointer, Storage, Symbol, Type};
 use rustc_hash::FxHashMap;
@@ -64,7 +66,7 @@ impl Contents {
 impl Translator<'_> {
     /// Where the virtual methods start in a mirror.
     pub(super) fn table_offset(&mut self) -> u32 {
-        self.instance_size(self.world.loaded(CLASS))
+        self.fields_end(self.world.loaded(CLASS)).next_multiple_of(self.world.layout.word_bytes())
     }
 
     pub(super) fn write_image(&mut self) -> Result<()> {
@@ -162,6 +164,10 @@ impl Translator<'_> {
         contents.put(header::CLASS_OFFSET, layout.word_bytes(), Content::Address(self.mirror(object.class)));
         let text = self.reach.heap().text(world, id);
         let writable = writable && text.is_none() || self.reach.is_locked(id);
+        if writable {
+            contents.data.alignment = header::ALIGNMENT;
+            contents.data.size = contents.data.size.next_multiple_of(header::ALIGNMENT);
+        }
         let flag = if writable { header::WATCHED } else { header::READ_ONLY };
         let status = id.identity_hash().cast_unsigned() << header::FLAG_BITS | flag;
         contents.put(header::status_offset(layout), 4, Content::Number(status.into()));
@@ -180,7 +186,7 @@ impl Translator<'_> {
     fn array_contents(&mut self, array: ObjectId, element: Storage) -> Contents {
         let (layout, elements) = (self.world.layout, &self.reach.heap()[array].slots);
         let (base, size) = (header::elements_offset(layout, element), element.bytes(layout));
-        let mut contents = Contents::new(layout, base + elements.len() as u32 * size, header::ALIGNMENT);
+        let mut contents = Contents::new(layout, base + elements.len() as u32 * size, size.max(layout.word_bytes()));
         contents.put(header::body_offset(layout), 4, Content::Number(elements.len() as i64));
         for (index, &value) in (0..).zip(elements) {
             contents.put(base + index * size, size, self.content(value));
@@ -191,10 +197,12 @@ impl Translator<'_> {
     fn instance_contents(&mut self, id: ObjectId) -> Result<Contents> {
         let (world, layout, heap) = (self.world, self.world.layout, self.reach.heap());
         let (class, mirrored) = (heap[id].class, heap[id].mirrored);
-        let (size, word) = (self.instance_size(class), layout.word_bytes());
+        let (fields, word) = (self.stored_fields(class), layout.word_bytes());
+        let alignment = fields.iter().map(|&field| world[field].storage.bytes(layout)).fold(word, u32::max);
+        let size = self.fields_end(class).next_multiple_of(word);
         let table = mirrored.map(|class| self.tables.table(class).to_vec()).unwrap_or_default();
-        let mut contents = Contents::new(layout, size + table.len() as u32 * word, header::ALIGNMENT);
-        for field in self.stored_fields(class) {
+        let mut contents = Contents::new(layout, size + table.len() as u32 * word, alignment);
+        for field in fields {
             let content = match mirrored.filter(|_| world[field].linked) {
                 Some(mirrored) => self.linked_content(mirrored, field)?,
                 None => self.content(heap.known_field(world, id, field).expect("reachability has scanned the field")),

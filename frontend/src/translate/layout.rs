@@ -35,7 +35,7 @@ impl Translator<'_> {
         fields.into_iter().map(|field| self.field_offset(field)).collect()
     }
 
-    fn fields_end(&mut self, class: ClassId) -> u32 {
+    pub(super) fn fields_end(&mut self, class: ClassId) -> u32 {
         if let Some(end) = self.layouts.ends[class] {
             return end;
         }
@@ -47,7 +47,9 @@ impl Translator<'_> {
         fields.retain(|&field| world[field].class == class);
         // Largest last, and in source order when they are taken from the end.
         fields.reverse();
-        fields.sort_by_key(|&field| size(field));
+        // The shortest instructions of some CPUs reach only the first few dozen bytes with a narrow access.
+        let goes_first = |field: FieldId| self.reach.is_for_size() && size(field) < 4;
+        fields.sort_by_key(|&field| (goes_first(field), size(field)));
         while !fields.is_empty() {
             // The largest field that needs no padding, so that small ones fill the gaps.
             match fields.iter().rposition(|&field| end.is_multiple_of(size(field))) {

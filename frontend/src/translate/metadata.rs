@@ -19,6 +19,9 @@ const ALLOCATABLE: u32 = 8;
 const UNINITIALIZABLE: u32 = 16;
 const HAS_INITIALIZER: u32 = 32;
 
+/// A longer record has items of one size, so that any of them is quick to find.
+const SHORT_RECORD: usize = 12;
+
 /// Texts, runs of bytes and records, each named by its offset. Equal ones are stored once.
 pub(super) struct Metadata {
     pub(super) bytes: Vec<u8>,
@@ -28,21 +31,39 @@ pub(super) struct Metadata {
     layout: DataLayout,
 }
 
+fn leb128(numbers: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for mut rest in numbers {
+        while rest >= 0x80 {
+            bytes.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        bytes.push(rest as u8);
+    }
+    bytes
+}
+
 impl Metadata {
     pub(super) fn new(layout: DataLayout) -> Self {
         // The empty record is at 0, so that a missing one needs no test.
-        Self { bytes: vec![0; 4], targets: Vec::new(), known: FxHashMap::default(), layout }
+        Self { bytes: vec![0], targets: Vec::new(), known: FxHashMap::from_iter([(vec![0], 0)]), layout }
     }
 
     fn record(&mut self, items: impl IntoIterator<Item = u32>) -> u32 {
         let mut items: Vec<u32> = items.into_iter().collect();
         items.truncate(items.iter().rposition(|&item| item != 0).map_or(0, |last| last + 1));
-        let words: Vec<u8> = items.iter().flat_map(|&item| self.word(item)).collect();
-        self.counted(items.len(), &words)
+        let mut bytes = leb128([items.len() as u32]);
+        if items.len() <= SHORT_RECORD {
+            bytes.extend(leb128(items));
+            return self.add(bytes, 1);
+        }
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+        bytes.extend(items.iter().flat_map(|&item| self.word(item)));
+        self.add(bytes, 4)
     }
 
     fn blob(&mut self, bytes: &[u8]) -> u32 {
-        self.counted(bytes.len(), bytes)
+        self.add([&leb128([bytes.len() as u32]), bytes].concat(), 1)
     }
 
     fn text(&mut self, text: &str) -> u32 {
@@ -56,16 +77,9 @@ impl Metadata {
 
     /// Each unit plus 1, as unsigned LEB128, and then 0.
     fn units(&mut self, units: impl Iterator<Item = u16>) -> u32 {
-        let mut bytes = Vec::new();
-        for mut rest in units.map(|unit| u32::from(unit) + 1) {
-            while rest >= 0x80 {
-                bytes.push(rest as u8 | 0x80);
-                rest >>= 7;
-            }
-            bytes.push(rest as u8);
-        }
-        bytes.push(0);
-        self.add(bytes, 1)
+        // The empty text must not be at 0, which stands for none.
+        let bytes = leb128(units.map(|unit| u32::from(unit) + 1).chain([0]));
+        self.add(if bytes == [0] { vec![0, 0] } else { bytes }, 1)
     }
 
     fn constant(&mut self, constant: &Constant) -> u32 {
@@ -83,10 +97,6 @@ impl Metadata {
     fn target(&mut self, symbol: Symbol, offset: u32) -> u32 {
         self.targets.push((symbol, offset));
         self.targets.len() as u32
-    }
-
-    fn counted(&mut self, count: usize, body: &[u8]) -> u32 {
-        if count == 0 { 0 } else { self.add([&self.word(count as u32), body].concat(), 4) }
     }
 
     fn word(&self, value: u32) -> [u8; 4] {

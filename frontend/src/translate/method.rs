@@ -5,8 +5,8 @@ use cortado_ir::{Block, Builder, Function, Op, Origin, Terminator, Test, Type, V
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::homes::Homes;
-use super::{Translator, ordering};
-use crate::code::{Action, Body, Exit, Label, Register, Registers, Statement};
+use super::{Translator, ordering, relays};
+use crate::code::{Action, Exit, Label, Register, Registers, Statement};
 use crate::error::{Problem, Result};
 use crate::reach::{BlockState, Fact, MethodState};
 use crate::world::{Helper, MethodId};
@@ -21,7 +21,7 @@ pub(super) struct MethodTranslator<'a, 'b> {
     pub(super) checked: bool,
     /// Where exceptions from the block in hand go.
     pub(super) handler: Option<Block>,
-    method: MethodId,
+    pub(super) method: MethodId,
     pub(super) origin: Origin,
     pub(super) homes: Homes,
     blocks: SecondaryMap<Label, Option<Block>>,
@@ -59,7 +59,7 @@ pub(super) fn translate(program: &mut Translator, method: MethodId, state: &Meth
     for label in body.blocks.keys() {
         if let Some(known) = &state.blocks[label] {
             translator.facts = Registers::new(body, &known.entry, Fact::Unreached);
-            translator.block(body, label, known, latches.contains(label))?;
+            translator.block(state, label, known, latches.contains(label))?;
         }
     }
     Ok(translator.builder.finish())
@@ -132,10 +132,11 @@ impl MethodTranslator<'_, '_> {
         Ok(())
     }
 
-    fn block(&mut self, body: &Body, label: Label, known: &BlockState, polls: bool) -> Result<()> {
-        let block = &body.blocks[label];
+    fn block(&mut self, state: &MethodState, label: Label, known: &BlockState, polls: bool) -> Result<()> {
+        let (body, block) = (&*state.body, &state.body.blocks[label]);
         self.builder.switch_to(self.target(label));
-        self.handler = block.handler.and_then(|handler| self.blocks[handler]);
+        let handler = block.handler.filter(|&handler| !relays::only_relays(self.program.reach, state, handler));
+        self.handler = handler.and_then(|handler| self.blocks[handler]);
         self.builder.set_handler(self.handler);
         self.set_position(body, block.first_line(), block.first_offset());
         self.homes.clear_abandoned(&mut self.builder, label);

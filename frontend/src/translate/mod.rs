@@ -13,6 +13,7 @@ mod layout;
 mod metadata;
 mod method;
 mod ordering;
+mod relays;
 mod scopes;
 mod statements;
 mod subtypes;

@@ -17,7 +17,11 @@ impl MethodTranslator<'_, '_> {
             (0..count).zip(&body.variables).map(|(index, &ty)| (index, Register { index, ty, temporary: false }));
         let in_scope = (count..).zip(&body.locals).filter(|(_, local)| local.scope.contains(&offset));
         let locals = parameters.chain(in_scope.map(|(index, local)| (index, local.register)));
-        let locals: Vec<(u32, Held)> = locals.map(|(index, register)| (index, self.held(register))).collect();
+        let mut locals: Vec<(u32, Held)> = locals.map(|(index, register)| (index, self.held(register))).collect();
+        let is_main = self.program.world.main.is_some_and(|(_, main)| main == self.method);
+        if is_main && self.program.reach.drops_arguments() && count > 0 {
+            locals[count as usize - 1].1 = Held::By(Holder::Lost);
+        }
         self.builder.set_line_with_locals(self.origin, line, &locals);
     }
 

@@ -102,6 +102,7 @@ impl Translator<'_> {
         let endless = self.reach.methods.get(&method).filter(|state| state.result == Fact::Unreached);
         let mut attributes = Attributes::default();
         attributes.leaf = marks.is_leaf();
+        attributes.mergeable = true;
         attributes.no_return = endless.is_some();
         attributes.cold = marks.cold || endless.is_some_and(|state| self.only_throws(state));
         attributes.inlining = match marks {

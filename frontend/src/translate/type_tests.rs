@@ -11,6 +11,8 @@ impl MethodTranslator<'_, '_> {
     pub(super) fn check_cast(&mut self, register: Register, class: ClassId) -> Result<()> {
         if !self.program.reach.cast_can_fail(self.facts[register], class) {
             return Ok(());
+        } else if self.program.reach.is_for_size() {
+            return self.call_with_class(Helper::CHECK_CAST, register, class, None).map(drop);
         }
         let (object, done) = (self.read(register), self.builder.add_block());
         self.skip_if_null(register, object, done.into());
@@ -24,6 +26,10 @@ impl MethodTranslator<'_, '_> {
     }
 
     pub(super) fn instance_of(&mut self, register: Register, class: ClassId) -> Result<Value> {
+        if self.program.reach.calls_to_test(self.facts[register], class) {
+            let answer = self.call_with_class(Helper::INSTANCE_OF, register, class, Some(Type::I32))?;
+            return Ok(answer.expect("it has a result"));
+        }
         let (object, done) = (self.read(register), self.builder.add_block());
         let result = self.builder.add_parameter(done, Type::I32);
         let with = |answer| Edge { target: done, arguments: [answer].into_iter().collect() };
@@ -34,6 +40,17 @@ impl MethodTranslator<'_, '_> {
         self.builder.jump(with(answer));
         self.builder.switch_to(done);
         Ok(result)
+    }
+
+    fn call_with_class(
+        &mut self,
+        helper: Helper,
+        object: Register,
+        class: ClassId,
+        result: Option<Type>,
+    ) -> Result<Option<Value>> {
+        let arguments = [self.read(object), self.builder.address(Type::Ref, self.program.mirror(class))];
+        self.call(self.program.world.helper(helper), &arguments, result)
     }
 
     fn skip_if_null(&mut self, register: Register, object: Value, skip: Edge) {

@@ -95,7 +95,15 @@ impl Decoder<'_> {
             }
         }
         let locals = locals::find(self.emitter.world, self.code, &self.frames);
-        Ok(Body { locals, link_failures: self.link_failures, ..self.emitter.finish(parameter_names) })
+        let mut starts: Vec<u32> = self.leaders.iter().copied().chain([self.code.bytes.len() as u32]).collect();
+        starts.sort_unstable();
+        let extents = starts.windows(2).filter_map(|pair| Some((self.blocks.get(&pair[0])?.0, pair[1] - pair[0])));
+        Ok(Body {
+            locals,
+            extents: extents.collect(),
+            link_failures: self.link_failures,
+            ..self.emitter.finish(parameter_names)
+        })
     }
 
     /// Binds the parameters and takes a synchronized method's lock. Gives the parameters' names.

@@ -2,6 +2,7 @@ package java.lang;
 
 import cortado.annotation.Alias;
 import cortado.annotation.Patch;
+import cortado.annotation.Replace;
 
 @Patch
 final class ThreadGroupPatch {
@@ -23,4 +24,13 @@ final class ThreadGroupPatch {
 
     @Alias
     private native void synchronizedAddStrong(ThreadGroupPatch group);
+
+    @Replace
+    public void uncaughtException(Thread thread, Throwable exception) {
+        if (parent != null) {
+            parent.uncaughtException(thread, exception);
+        } else {
+            TracePrinter.reportUncaught(thread, exception);
+        }
+    }
 }

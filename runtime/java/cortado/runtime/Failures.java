@@ -20,7 +20,8 @@ final class Failures {
 
     @Cold
     static void index(int index, int length) {
-        throw new ArrayIndexOutOfBoundsException("Index " + index + " out of bounds for length " + length);
+        throw new ArrayIndexOutOfBoundsException(
+                Texts.join("Index ", Texts.decimal(index), " out of bounds for length ", Texts.decimal(length)));
     }
 
     @Cold
@@ -31,7 +32,7 @@ final class Failures {
     @Cold
     static void arrayLength(int length) {
         if (length < 0) {
-            throw new NegativeArraySizeException(Integer.toString(length));
+            throw new NegativeArraySizeException(Texts.decimal(length));
         }
         if (length == Integer.MAX_VALUE) {
             throw new OutOfMemoryError("Requested array size exceeds VM limit");
@@ -42,7 +43,7 @@ final class Failures {
     @Cold
     static void cast(Object object, Class<?> type) {
         throw new ClassCastException(
-                "class " + object.getClass().getName() + " cannot be cast to class " + type.getName());
+                Texts.join("class ", object.getClass().getName(), " cannot be cast to class ", type.getName()));
     }
 
     @Cold

@@ -14,73 +14,92 @@ import cortado.annotation.Uninterruptible;
  */
 @Uninterruptible
 final class Frame {
-    // Each part of the state has 8 bytes, which is enough for any word.
-    private static final int CURSOR = 0;
-    private static final int BLOCK = 8;
-    private static final int PC = 16;
-    private static final int SP = 24;
-    private static final int HANDLER = 32;
-    private static final int SHAPE = 40;
-    private static final int POSITION = 48;
-    private static final int REFERENCES = 56;
-    private static final int EFFORT = 60;
+    // The state is words. It starts with a cursor, so its address is one.
+    private static final int BLOCK = WORD_BYTES;
+    private static final int PC = 2 * WORD_BYTES;
+    private static final int SP = 3 * WORD_BYTES;
+
+    /** The function's entry in the table's index. */
+    private static final int ENTRY = 4 * WORD_BYTES;
+
+    /** The table's context for the call: its handler, and whether it is hidden. */
+    private static final int CONTEXT = 5 * WORD_BYTES;
+
+    /** The set of the places that hold references, and the bit of it that was visited last. */
+    private static final int REFERENCES = 6 * WORD_BYTES;
+
+    private static final int BIT = 7 * WORD_BYTES;
 
     /** For each word of the register block, the address that it was saved at, or zero. */
-    private static final int SAVED = 64;
+    private static final int SAVED = 8 * WORD_BYTES;
 
-    static final int BYTES = SAVED + Registers.MOST_WORDS * 8;
+    static final int BYTES = SAVED + Registers.MOST_WORDS * WORD_BYTES;
+
+    // The kinds of item in a function's record.
+    private static final int NEW_REFERENCES = 1;
+    private static final int NO_REFERENCES = 2;
+    private static final int NEW_CONTEXT = 3;
+
+    private static final int HIDDEN = 1;
 
     private Frame() {}
 
     /** Starts at the frame that a register block describes. */
     static boolean first(Address frame, Address registers) {
-        Address saved = frame.plus(SAVED);
-        Memory.fillWords(saved, saved.plus(Registers.MOST_WORDS * WORD_BYTES), Address.zero());
+        Memory.fillWords(frame.plus(SAVED), frame.plus(BYTES), Address.zero());
         frame.storeWord(BLOCK, registers);
         frame.storeWord(SP, registers.loadWord(Registers.STACK_POINTER * WORD_BYTES));
-        return describe(frame, registers.loadWord(Registers.PROGRAM_COUNTER * WORD_BYTES));
+        return describe(frame, registers.loadWord(Registers.PROGRAM_COUNTER * WORD_BYTES)) >= 0;
     }
 
     /** Steps to the caller; false if the frame has none in Java. */
     static boolean next(Address frame) {
-        Address sp = frame.loadWord(SP);
-        seek(frame, SHAPE);
-        frame.storeWord(SP, sp.plus(read(frame)));
-        Address pc = sp.loadWord(read(frame));
-        for (int left = read(frame); left > 0; left--) {
-            int word = read(frame);
-            frame.storeWord(SAVED + word * WORD_BYTES, sp.plus(read(frame)));
+        frame.storeWord(0, record(frame));
+        Address word = frame.loadWord(SP).plus(FrameTable.read(frame) * WORD_BYTES);
+        Address saved = frame.loadWord(0);
+        for (int bit = -1; (bit = FrameTable.nextBit(saved, bit + 1)) >= 0; word = word.plus(WORD_BYTES)) {
+            frame.storeWord(SAVED + (Registers.FIRST_SAVED + FrameTable.memberAt(bit)) * WORD_BYTES, word);
         }
-        if (Incremental.ENABLED) {
-            frame.storeInt(EFFORT, 0);
-        }
+        Address sp = word.plus(FrameTable.bytesAboveSaved());
+        frame.storeWord(SP, sp);
+        Address pc = sp.loadWord(FrameTable.returnAddressOffset());
         // Deep stacks are mostly one method calling itself.
-        return pc.is(frame.loadWord(PC)) || describe(frame, pc);
+        return pc.is(frame.loadWord(PC)) || describe(frame, pc) >= 0;
     }
 
-    /** The record of the call's source position; 0 if it has none. */
-    static int position(Address frame) {
-        return frame.loadInt(POSITION);
+    @Inline
+    static Address returnAddress(Address frame) {
+        return frame.loadWord(PC);
     }
 
+    @Inline
     static Address stackPointer(Address frame) {
         return frame.loadWord(SP);
     }
 
     /** About how many tens of instructions it took to find the frame in the table. */
+    @Inline
     static int effort(Address frame) {
-        return frame.loadInt(EFFORT);
+        return 20 + 5 * frame.loadWord(0).minus(record(frame)).toInt();
     }
 
+    /** Whether stack traces leave the frame out. */
+    @Inline
+    static boolean isHidden(Address frame) {
+        return (frame.loadInt(CONTEXT) & HIDDEN) != 0;
+    }
+
+    @Inline
     static boolean hasHandler(Address frame) {
-        return !frame.loadWord(HANDLER).isZero();
+        return frame.loadInt(CONTEXT) > HIDDEN;
     }
 
     /** Abandons the frames inside this one, and goes on at its handler. */
     static void resumeAtHandler(Address frame) {
         Address block = frame.loadWord(BLOCK);
+        Address code = FrameTable.codeOf(frame.loadWord(ENTRY));
+        frame.storeWord(PC, code.plus(FrameTable.codeBytes(frame.loadInt(CONTEXT) >>> 1)));
         capture(frame);
-        block.storeWord(Registers.PROGRAM_COUNTER * WORD_BYTES, frame.loadWord(HANDLER));
         Registers.resume(block);
     }
 
@@ -99,54 +118,76 @@ final class Frame {
 
     /** How many references the frame holds. {@link #nextReference} then gives each in turn. */
     static int beginReferences(Address frame) {
-        seek(frame, REFERENCES);
-        return read(frame);
+        frame.storeInt(BIT, -1);
+        int count = 0;
+        while (advance(frame) >= 0) {
+            count++;
+        }
+        return count;
     }
 
     /** The address of a word that holds a reference. */
     static Address nextReference(Address frame) {
-        int location = read(frame);
-        int offset = (location >>> 1) * WORD_BYTES;
-        if ((location & 1) == 0) {
-            return frame.loadWord(SP).plus(offset);
+        int place = FrameTable.place(FrameTable.memberAt(advance(frame)));
+        if ((place & 1) == 0) {
+            return frame.loadWord(SP).plus(place);
         }
-        Address saved = frame.loadWord(SAVED + offset);
-        return saved.isZero() ? frame.loadWord(BLOCK).plus(offset) : saved;
+        Address saved = frame.loadWord(SAVED + place - 1);
+        return saved.isZero() ? frame.loadWord(BLOCK).plus(place - 1) : saved;
     }
 
-    /** Looks up the call that returns to {@code pc}; false if the table has none. */
-    private static boolean describe(Address frame, Address pc) {
+    /** The record of the frame's function. */
+    @Inline
+    static Address record(Address frame) {
+        return FrameTable.recordOf(frame.loadWord(ENTRY));
+    }
+
+    /**
+     * Looks up the call that returns to {@code pc}, and leaves the cursor among the items of its function.
+     *
+     * @return how many of the function's calls up to that one are not hidden; -1 if the table has no such call
+     */
+    static int describe(Address frame, Address pc) {
         Address entry = FrameTable.findFunction(pc);
         if (entry.isZero()) {
-            return false;
+            return -1;
         }
-        Address code = FrameTable.codeOf(entry);
-        FrameTable.seek(frame.plus(CURSOR), FrameTable.recordOf(entry));
-        frame.storeInt(SHAPE, read(frame));
-        Address site = code;
-        for (int step, sites = 0; (step = read(frame)) != 0; sites++) {
-            site = site.plus(step >>> 1);
-            frame.storeWord(HANDLER, (step & 1) == 0 ? Address.zero() : code.plus(read(frame)));
-            frame.storeInt(POSITION, FrameTable.readNear(frame.plus(CURSOR), FrameTable.recordOf(entry)));
-            frame.storeInt(REFERENCES, read(frame));
+        frame.storeWord(ENTRY, entry);
+        frame.storeWord(PC, pc);
+        frame.storeInt(CONTEXT, 0);
+        frame.storeWord(REFERENCES, FrameTable.emptySet());
+        frame.storeWord(0, FrameTable.recordOf(entry));
+        // What is saved where matters only on the way out.
+        FrameTable.read(frame);
+        FrameTable.read(frame);
+        Address site = FrameTable.codeOf(entry);
+        int shown = 0;
+        for (int item; (item = FrameTable.read(frame)) != 0; ) {
+            if ((item & 3) == NEW_CONTEXT) {
+                frame.storeInt(CONTEXT, item >>> 2);
+                continue;
+            }
+            if ((item & 3) == NEW_REFERENCES) {
+                frame.storeWord(REFERENCES, frame.loadWord(0));
+                FrameTable.read(frame);
+            }
+            shown += ~frame.loadInt(CONTEXT) & HIDDEN;
+            site = site.plus(FrameTable.codeBytes(item >>> 2));
             if (site.is(pc)) {
-                frame.storeWord(PC, pc);
-                if (Incremental.ENABLED) {
-                    frame.storeInt(EFFORT, 20 + 8 * sites);
+                if ((item & 3) == NO_REFERENCES) {
+                    frame.storeWord(REFERENCES, FrameTable.emptySet());
                 }
-                return true;
+                return shown;
             }
         }
-        return false;
+        return -1;
     }
 
+    /** Goes on to the next bit of the references. After the last it gives -1, and starts again. */
     @Inline
-    private static void seek(Address frame, int part) {
-        FrameTable.seek(frame.plus(CURSOR), frame.loadInt(part));
-    }
-
-    @Inline
-    private static int read(Address frame) {
-        return FrameTable.read(frame.plus(CURSOR));
+    private static int advance(Address frame) {
+        int bit = FrameTable.nextBit(frame.loadWord(REFERENCES), frame.loadInt(BIT) + 1);
+        frame.storeInt(BIT, bit);
+        return bit;
     }
 }

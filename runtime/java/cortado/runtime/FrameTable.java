@@ -12,16 +12,24 @@ import cortado.annotation.Uninterruptible;
  */
 @Uninterruptible
 final class FrameTable {
-    private static final int HEADER_BYTES = 4;
+    // The header.
+    private static final int INDEX = 0;
+    private static final int COUNT = 4;
+    private static final int CODE_SHIFT = 8;
+    private static final int ABOVE_SAVED = 9;
+    private static final int RETURN_ADDRESS = 10;
+    private static final int EMPTY_SET = 11;
+    private static final int PLACES = 12;
+
     private static final int ENTRY_BYTES = 8;
 
     private FrameTable() {}
 
     /** The index entry of the last function that starts before {@code pc}; zero if there is none. */
     static Address findFunction(Address pc) {
-        Address index = table().plus(HEADER_BYTES);
+        Address index = start().plus(start().loadInt(INDEX));
         int low = 0;
-        for (int high = table().loadInt(0); low < high; ) {
+        for (int high = start().loadInt(COUNT); low < high; ) {
             int middle = (low + high) >>> 1;
             if (codeOf(index.plus(middle * ENTRY_BYTES)).isBelow(pc)) {
                 low = middle + 1;
@@ -38,16 +46,61 @@ final class FrameTable {
     }
 
     @Inline
-    static int recordOf(Address entry) {
-        return entry.loadInt(4);
+    static Address recordOf(Address entry) {
+        return start().plus(entry.loadInt(4));
     }
 
-    /** Points a cursor at a record. */
-    static void seek(Address cursor, int record) {
-        cursor.storeWord(0, table().plus(HEADER_BYTES + table().loadInt(0) * ENTRY_BYTES).plus(record));
+    /** The bytes in so many units of code. */
+    @Inline
+    static int codeBytes(int units) {
+        return units << start().loadByte(CODE_SHIFT);
     }
 
-    /** Reads an unsigned LEB128 number. */
+    /** The distance from the end of a frame's saved registers to its caller's stack pointer. */
+    @Inline
+    static int bytesAboveSaved() {
+        return start().loadByte(ABOVE_SAVED);
+    }
+
+    /** Where a frame's return address is, from its caller's stack pointer. */
+    @Inline
+    static int returnAddressOffset() {
+        return start().loadByte(RETURN_ADDRESS);
+    }
+
+    @Inline
+    static Address emptySet() {
+        return start().plus(EMPTY_SET);
+    }
+
+    /** An offset in a frame, or one in the register block plus 1. */
+    @Inline
+    static int place(int member) {
+        return start().loadInt(PLACES + 4 * member);
+    }
+
+    /** The first bit of a set, from this one on, that stands for a member; -1 if there is none. */
+    static int nextBit(Address set, int bit) {
+        for (; ; bit = (bit | 7) + 1) {
+            byte part = set.loadByte(bit >> 3);
+            for (int rest = (part & 0x7f) >> (bit & 7); rest != 0; rest >>= 1, bit++) {
+                if ((rest & 1) != 0) {
+                    return bit;
+                }
+            }
+            if (part >= 0) {
+                return -1;
+            }
+        }
+    }
+
+    /** Every eighth bit of a set only says whether more follow. */
+    @Inline
+    static int memberAt(int bit) {
+        return bit - (bit >> 3);
+    }
+
+    /** Reads an unsigned LEB128 number, or skips a set. */
     static int read(Address cursor) {
         Address at = cursor.loadWord(0);
         int value = 0;
@@ -62,19 +115,13 @@ final class FrameTable {
         }
     }
 
-    /** Reads the name of a record, which is given by its distance before {@code holder}. */
-    static int readNear(Address cursor, int holder) {
-        int distance = read(cursor);
-        return distance == 0 ? 0 : holder - distance;
-    }
-
     @Inline
-    private static Address table() {
-        return Parts.stackTraces() ? tableWithPositions() : bareTable();
+    static Address start() {
+        return Parts.stackTraces() ? tableWithLines() : bareTable();
     }
 
     @AddressOf("cortado_frame_table")
-    private static native Address tableWithPositions();
+    private static native Address tableWithLines();
 
     @AddressOf("cortado_bare_frame_table")
     private static native Address bareTable();

@@ -8,14 +8,18 @@ import cortado.annotation.Needs;
  * Reads what the compiler wrote for reflection: items in one run of bytes, each named by its offset.
  *
  * <pre>
- * record   | count: int | that many ints |     those past the count are 0, and so is the empty record
- * bytes    | count: int | that many bytes |
- * text     | each UTF-16 unit plus 1, as unsigned LEB128 | 0 |
+ * short record   | count | that many numbers |         those past the count are 0, and so is the empty record
+ * long record    | count | padding | that many ints |
+ * bytes          | count | that many bytes |
+ * text           | each UTF-16 unit plus 1 | 0 |
  * </pre>
  *
- * A <em>target</em> is an index into a table of addresses, or 0 for none.
+ * All but the ints and the bytes are unsigned LEB128. A <em>target</em> is an index into a table of addresses, or 0
+ * for none.
  */
 public final class Metadata {
+    private static final int SHORT_RECORD = 12;
+
     // The record of a class.
     static final int FLAGS = 0;
 
@@ -88,11 +92,22 @@ public final class Metadata {
 
     /** The length of a record, or of bytes. */
     public static int count(int item) {
-        return Image.metadata.loadInt(item);
+        return open(Address.onStack(8), item);
     }
 
     public static int item(int record, int position) {
-        return position < count(record) ? Image.metadata.loadInt(record + 4 + 4 * position) : 0;
+        Address cursor = Address.onStack(8);
+        int count = open(cursor, record);
+        if (position >= count) {
+            return 0;
+        }
+        if (count > SHORT_RECORD) {
+            return cursor.loadWord(0).plus(3).and(-4).loadInt(4 * position);
+        }
+        for (; position > 0; position--) {
+            FrameTable.read(cursor);
+        }
+        return FrameTable.read(cursor);
     }
 
     /** The text at a position of a record; null if it has none. */
@@ -122,7 +137,9 @@ public final class Metadata {
     }
 
     public static Address contents(int bytes) {
-        return Image.metadata.plus(bytes + 4);
+        Address cursor = Address.onStack(8);
+        open(cursor, bytes);
+        return cursor.loadWord(0);
     }
 
     public static Address target(int index) {
@@ -132,5 +149,11 @@ public final class Metadata {
     /** Calls an invoker. The arguments must be of exactly its types. */
     public static Object invoke(int target, Object receiver, Object[] arguments) throws Throwable {
         return target(target).invoke(receiver, arguments);
+    }
+
+    /** Reads the count of a record or of bytes, and leaves a cursor after it. */
+    private static int open(Address cursor, int item) {
+        cursor.storeWord(0, Image.metadata.plus(item));
+        return FrameTable.read(cursor);
     }
 }

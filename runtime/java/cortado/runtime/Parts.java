@@ -34,6 +34,14 @@ public final class Parts {
     @Has("stack-traces")
     static native boolean stackTraces();
 
+    /** Whether the name of some method, or of its class or file, is not all in Latin-1. */
+    @Has("wide-names")
+    static native boolean wideNames();
+
+    /** Whether {@code main} may look at the command line. */
+    @Has("arguments")
+    static native boolean arguments();
+
     @Has("gc-log")
     static native boolean gcLog();
 }

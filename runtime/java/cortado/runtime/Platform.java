@@ -3,7 +3,6 @@ package cortado.runtime;
 import static cortado.runtime.Build.WORD_BYTES;
 
 import cortado.annotation.Uninterruptible;
-import sun.nio.cs.UTF_8;
 
 /**
  * What the runtime needs from the system under it: memory, threads, streams, clocks, arguments and an exit.
@@ -101,15 +100,7 @@ public final class Platform {
 
     /** Decodes a C string. */
     public static String text(Address start) {
-        int length = 0;
-        while (start.loadByte(length) != 0) {
-            length++;
-        }
-        byte[] bytes = new byte[length];
-        for (int i = 0; i < length; i++) {
-            bytes[i] = start.loadByte(i);
-        }
-        return new String(bytes, UTF_8.INSTANCE);
+        return Utf8.decode(start);
     }
 
     /** Ends the process with a message in ASCII, when Java cannot go on. */

@@ -9,7 +9,16 @@ import cortado.annotation.Extern;
 final class Registers {
     static final int PROGRAM_COUNTER = 0;
     static final int STACK_POINTER = 1;
-    static final int MOST_WORDS = 64;
+    static final int FIRST_SAVED = 2;
+
+    /** The size of a block on this family of CPUs. With soft float it is smaller. */
+    static final int MOST_WORDS = switch (Build.ARCHITECTURE) {
+        case "x86" -> 6;
+        case "x86_64" -> 8;
+        case "mips" -> 22;
+        case "arm" -> 25;
+        default -> 64;
+    };
 
     private Registers() {}
 

@@ -5,25 +5,30 @@ import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
 /**
- * Records where a thread is, as one position of the frame table for each frame. They become names
- * and lines only when someone asks.
+ * Records where a thread is, as one <em>call</em> for each frame: a return address, counted from the frame table.
+ * Calls become names and lines only when someone asks.
  */
 public final class StackTraces {
     /** The JVM's default limit. */
     private static final int MOST_FRAMES = 1024;
 
-    /** The frames that are making an exception will not count against that limit. */
-    private static final int MOST_POSITIONS = MOST_FRAMES + 32;
+    /** The frames that are making an exception will not count against that limit. A board has no room for so many. */
+    private static final int MOST_CALLS = Build.ON_BOARD ? 32 : MOST_FRAMES + 32;
+
+    /** This far before a return address is inside its call on every CPU, even where such addresses are odd. */
+    private static final int INTO_CALL = 2;
 
     private StackTraces() {}
 
-    /** The positions of the running thread's frames, innermost first. Null at build time, and without stack traces. */
+    /** Whether the program has the names and lines of its frames. */
+    public static boolean haveNames() {
+        return Parts.stackTraces();
+    }
+
+    /** The calls of the running thread's frames, innermost first. Null at build time. */
     public static int[] capture() {
-        if (!Parts.stackTraces()) {
-            return null;
-        }
-        Address positions = Address.onStack(4 * MOST_POSITIONS);
-        return toArray(positions, Registers.call(recorder(), positions).toInt());
+        Address calls = Address.onStack(4 * MOST_CALLS);
+        return toArray(calls, Registers.call(recorder(), calls).toInt());
     }
 
     /** The same for another thread, which is stopped meanwhile. */
@@ -32,46 +37,77 @@ public final class StackTraces {
         if (thread == Threads.current()) {
             return capture();
         }
-        Address positions = Address.onStack(4 * MOST_POSITIONS);
+        Address calls = Address.onStack(4 * MOST_CALLS);
         Safepoints.takeToken();
         Safepoints.stopOthers();
         Address context = Threads.contextOf(thread);
         Address anchor = context.isZero() ? context : ThreadContext.get(context, ThreadContext.ANCHOR);
-        int count = anchor.isZero() ? 0 : record(anchor, positions).toInt();
+        int count = anchor.isZero() ? 0 : record(anchor, calls).toInt();
         Safepoints.resumeOthers();
         Safepoints.releaseToken();
-        return toArray(positions, count);
+        return toArray(calls, count);
     }
 
-    /** The frames at these positions, without those that were making an exception of class {@code thrown}. */
-    public static StackTraceElement[] decode(int[] positions, Class<?> thrown) {
-        if (positions == null) {
-            return new StackTraceElement[0];
+    /** An address in a call's instruction, in hexadecimal, for {@code addr2line}. */
+    public static String addressOf(int call) {
+        return "0x".concat(Texts.hexadecimal(FrameTable.start().plus(call - INTO_CALL).toInt()));
+    }
+
+    /** The frames of these calls, without those that were making an exception of class {@code thrown}. */
+    public static StackTraceElement[] decode(int[] calls, Class<?> thrown) {
+        StackTraceElement[] frames = new StackTraceElement[0];
+        if (haveNames() && calls != null) {
+            frames = new StackTraceElement[expand(calls, thrown, frames)];
+            expand(calls, thrown, frames);
         }
-        StackTraceElement[] frames = new StackTraceElement[MOST_FRAMES];
+        return frames;
+    }
+
+    /** Stores as many of the frames as there is room for, and gives the count of all. */
+    private static int expand(int[] calls, Class<?> thrown, StackTraceElement[] frames) {
+        Address cursor = Address.onStack(Frame.BYTES);
         int count = 0;
-        Address cursor = Address.onStack(8);
-        for (int position : positions) {
-            // One position stands for several frames if methods were inlined.
-            while (position != 0 && count < MOST_FRAMES) {
-                FrameTable.seek(cursor, position);
-                int origin = FrameTable.readNear(cursor, position);
-                int lines = FrameTable.read(cursor);
-                position = FrameTable.readNear(cursor, position);
-                StackTraceElement frame = frameOf(origin, lines >>> 1 ^ -(lines & 1));
-                if (count > 0 || !isMaking(frame, thrown)) {
-                    frames[count++] = frame;
+        for (int call : calls) {
+            int left = Frame.describe(cursor, FrameTable.start().plus(call));
+            // The lines come after the items.
+            while (FrameTable.read(cursor) != 0) {}
+            Address instance = Address.zero();
+            int lines = 0;
+            for (; left > 0; left--) {
+                int line = FrameTable.read(cursor);
+                if ((line & 1) != 0) {
+                    instance = readNear(cursor, Frame.record(cursor));
+                    lines = 0;
                 }
+                lines += signed(line >>> 1);
+            }
+            // One call stands for several frames if methods were inlined.
+            while (count < MOST_FRAMES) {
+                cursor.storeWord(0, instance);
+                Address outer = readNear(cursor, instance);
+                Address origin = outer.is(instance) ? instance : readNear(cursor, instance);
+                if (count > 0 && count >= frames.length) {
+                    count++;
+                } else {
+                    StackTraceElement frame = frameOf(origin, lines);
+                    if (count < frames.length) {
+                        frames[count] = frame;
+                    }
+                    count += count > 0 || !isMaking(frame, thrown) ? 1 : 0;
+                }
+                if (outer.is(instance)) {
+                    break;
+                }
+                instance = outer;
+                lines = signed(FrameTable.read(cursor));
             }
         }
-        StackTraceElement[] trimmed = new StackTraceElement[count];
-        System.arraycopy(frames, 0, trimmed, 0, count);
-        return trimmed;
+        return count;
     }
 
     private static boolean isMaking(StackTraceElement frame, Class<?> thrown) {
         if (frame.getMethodName().equals("<init>") || frame.getMethodName().equals("fillInStackTrace")) {
-            for (Class<?> type = thrown; type != null; type = type.getSuperclass()) {
+            for (Class<?> type = thrown; type != null; type = type.throwableSuperclass) {
                 if (type.getName().equals(frame.getClassName())) {
                     return true;
                 }
@@ -80,53 +116,69 @@ public final class StackTraces {
         return false;
     }
 
-    private static StackTraceElement frameOf(int origin, int linesAfter) {
+    private static StackTraceElement frameOf(Address origin, int linesAfter) {
         Address cursor = Address.onStack(8);
-        FrameTable.seek(cursor, origin);
-        int scope = FrameTable.readNear(cursor, origin);
-        String methodName = text(FrameTable.readNear(cursor, origin), -1);
+        cursor.storeWord(0, origin.plus(1));
+        Address scope = readNear(cursor, origin);
+        String methodName = text(readNear(cursor, origin), -1);
         int line = FrameTable.read(cursor) + linesAfter;
-        FrameTable.seek(cursor, scope);
-        String packagePrefix = text(FrameTable.readNear(cursor, scope), -1);
-        int simpleName = FrameTable.readNear(cursor, scope);
-        String fileEnding = text(FrameTable.readNear(cursor, scope), -1);
+        cursor.storeWord(0, scope);
+        String packagePrefix = text(readNear(cursor, scope), -1);
+        Address simpleName = readNear(cursor, scope);
+        String fileEnding = text(readNear(cursor, scope), -1);
         String file = text(simpleName, FrameTable.read(cursor)).concat(fileEnding);
         return new StackTraceElement(packagePrefix.concat(text(simpleName, -1)), methodName,
                 file.isEmpty() ? null : file, line == 0 ? -1 : line);
     }
 
     /** The first {@code length} units of a text, or with -1 all of them. */
-    private static String text(int record, int length) {
+    private static String text(Address record, int length) {
         Address cursor = Address.onStack(8);
-        FrameTable.seek(cursor, record);
+        cursor.storeWord(0, record);
         int whole = FrameTable.read(cursor);
-        char[] units = new char[length < 0 ? whole : length];
-        for (int i = 0; i < units.length; i++) {
-            units[i] = (char) FrameTable.read(cursor);
+        if (Parts.wideNames()) {
+            char[] units = new char[length < 0 ? whole : length];
+            for (int i = 0; i < units.length; i++) {
+                units[i] = (char) FrameTable.read(cursor);
+            }
+            return new String(units);
         }
-        return new String(units);
+        byte[] units = new byte[length < 0 ? whole : length];
+        for (int i = 0; i < units.length; i++) {
+            units[i] = (byte) FrameTable.read(cursor);
+        }
+        return StringPatch.ofLatin1(units);
+    }
+
+    /** Reads the name of a record, which is its distance before {@code holder}. For none, that gives the holder. */
+    private static Address readNear(Address cursor, Address holder) {
+        return holder.minus(FrameTable.read(cursor));
+    }
+
+    private static int signed(int number) {
+        return number >>> 1 ^ -(number & 1);
     }
 
     @CodeOf("record")
     private static native Address recorder();
 
-    /** Stores the positions of the frames that have one, and gives their count. */
+    /** Stores the calls of the frames that are not hidden, and gives their count. */
     @Uninterruptible
-    private static Address record(Address registers, Address positions) {
+    private static Address record(Address registers, Address calls) {
         int count = 0;
         Address frame = Address.onStack(Frame.BYTES);
-        for (boolean found = Frame.first(frame, registers); found && count < MOST_POSITIONS; found = Frame.next(frame)) {
-            if (Frame.position(frame) != 0) {
-                positions.storeInt(4 * count++, Frame.position(frame));
+        for (boolean found = Frame.first(frame, registers); found && count < MOST_CALLS; found = Frame.next(frame)) {
+            if (!Frame.isHidden(frame)) {
+                calls.storeInt(4 * count++, Frame.returnAddress(frame).minus(FrameTable.start()).toInt());
             }
         }
         return Address.of(count);
     }
 
-    private static int[] toArray(Address positions, int count) {
+    private static int[] toArray(Address calls, int count) {
         int[] array = new int[count];
-        for (int i = 0; i < count; i++) {
-            array[i] = positions.loadInt(4 * i);
+        for (int i = 0; i < array.length; i++) {
+            array[i] = calls.loadInt(4 * i);
         }
         return array;
     }

@@ -22,14 +22,23 @@ public final class StandardOutput extends OutputStream {
         if ((offset | count) < 0 || count > bytes.length - offset) {
             throw new IndexOutOfBoundsException();
         }
+        int error = send(bytes, offset, count);
+        if (error != 0) {
+            throw new IOException("cannot write: error " + error);
+        }
+    }
+
+    /** Writes all of a range, which is not checked. It neither changes nor keeps the array. Gives an error number or 0. */
+    public int send(byte[] bytes, int offset, int count) {
         while (count > 0) {
             int written = Platform.write(descriptor, bytes, offset, count);
             if (written < 0) {
-                throw new IOException("cannot write: error " + -written);
+                return -written;
             }
             offset += written;
             count -= written;
         }
+        return 0;
     }
 
     @Override

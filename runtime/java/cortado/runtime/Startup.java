@@ -46,7 +46,7 @@ final class Startup {
                 if (Parts.gcLog()) {
                     GcLog.initialize();
                 }
-                runMain(Platform.arguments());
+                runMain(Parts.arguments() ? Platform.arguments() : new String[0]);
                 status = 0;
             } catch (Throwable uncaught) {
                 Threads.current().dispatchUncaughtException(uncaught);

@@ -1,9 +1,10 @@
 package cortado.runtime;
 
 import cortado.annotation.Inline;
+import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
-/** Tests against a class that is only known at run time. The compiler expands the others in place. */
+/** Tests against a class as a value. The compiler expands those that it can in place, unless it builds for size. */
 public final class TypeChecks {
     private TypeChecks() {}
 
@@ -16,6 +17,18 @@ public final class TypeChecks {
             return false;
         }
         return type.subtypeBits.isZero() || (type.subtypeBits.loadByte(index >> 3) >> (index & 7) & 1) != 0;
+    }
+
+    @Uninterruptible
+    static boolean instanceOf(Object object, Class<?> type) {
+        return object != null && isInstance(object, type);
+    }
+
+    @NoStackCheck
+    static void checkCast(Object object, Class<?> type) {
+        if (object != null && !isInstance(object, type)) {
+            Failures.cast(object, type);
+        }
     }
 
     static void checkStore(Object array, Object element) {

@@ -3,7 +3,8 @@ package java.io;
 import cortado.annotation.Alias;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
-import sun.nio.cs.UTF_8;
+import cortado.runtime.StandardOutput;
+import cortado.runtime.Utf8;
 
 /**
  * A stream that was given no charset writes UTF-8 itself, and has no writers. That keeps buffers,
@@ -11,6 +12,9 @@ import sun.nio.cs.UTF_8;
  */
 @Patch
 final class PrintStreamPatch extends FilterOutputStream {
+    /** At least so many characters go into one write. */
+    private static final int LONGEST_PIECE = 1 << 16;
+
     @Alias private boolean autoFlush;
     @Alias private boolean trouble;
     @Alias private boolean closing;
@@ -78,9 +82,12 @@ final class PrintStreamPatch extends FilterOutputStream {
     private synchronized void writeText(String text) {
         try {
             ensureOpen();
-            if (textOut == null) {
-                byte[] bytes = wholePairs(text).getBytes(UTF_8.INSTANCE);
-                out.write(bytes, 0, bytes.length);
+            if (textOut == null && highSurrogate == 0 && ((StringPatch) (Object) text).isCompact()) {
+                byte[] latin1 = ((StringPatch) (Object) text).value;
+                byte[] bytes = Utf8.ofLatin1(latin1);
+                send(bytes, bytes.length, bytes == latin1);
+            } else if (textOut == null) {
+                writeUtf16(text);
             } else {
                 textOut.write(text);
                 textOut.flushBuffer();
@@ -94,17 +101,36 @@ final class PrintStreamPatch extends FilterOutputStream {
         }
     }
 
-    /** Holds back half a surrogate pair at the end, and puts one that was held back in front. */
-    private String wholePairs(String text) {
-        if (highSurrogate != 0) {
-            text = String.valueOf(highSurrogate).concat(text);
-            highSurrogate = 0;
+    /** Holds back half a surrogate pair at the end. Half a pair anywhere else becomes a question mark. */
+    private void writeUtf16(String text) throws IOException {
+        byte[] bytes = new byte[3 * Math.min(text.length(), LONGEST_PIECE) + 1];
+        int end = 0;
+        for (int i = 0; i < text.length(); i++) {
+            if (end > bytes.length - 4) {
+                send(bytes, end, false);
+                end = 0;
+            }
+            char unit = text.charAt(i);
+            boolean endsPair = Character.isLowSurrogate(unit);
+            if (highSurrogate != 0 && endsPair) {
+                end = Utf8.put(bytes, end, Character.toCodePoint(highSurrogate, unit));
+            } else if (highSurrogate != 0 || endsPair) {
+                bytes[end++] = '?';
+            }
+            highSurrogate = Character.isHighSurrogate(unit) ? unit : 0;
+            if (!Character.isSurrogate(unit)) {
+                end = Utf8.put(bytes, end, unit);
+            }
         }
-        int last = text.length() - 1;
-        if (last < 0 || !Character.isHighSurrogate(text.charAt(last))) {
-            return text;
+        send(bytes, end, false);
+    }
+
+    /** @param isShared whether the array belongs to a string, so that no stream of the application may see it */
+    private void send(byte[] bytes, int count, boolean isShared) throws IOException {
+        if (out instanceof StandardOutput standard) {
+            trouble |= standard.send(bytes, 0, count) != 0;
+        } else {
+            out.write(isShared ? bytes.clone() : bytes, 0, count);
         }
-        highSurrogate = text.charAt(last);
-        return text.substring(0, last);
     }
 }

@@ -88,8 +88,15 @@ public final class Class<T> implements Serializable, Type {
     /** Whether this class {@code C} is declared with {@code implements Comparable<C>}. */
     public boolean selfComparable;
 
+    /** The superclass, if that is a {@link Throwable}. Stack traces read this, so that no other superclass is kept. */
+    public Class<?> throwableSuperclass;
+
     private String name;
+
+    /** Null if it is the part of the name from {@link #simpleNameStart} on. */
     private String simpleName;
+
+    private char simpleNameStart;
     private Class<? super T> superclass;
     private Class<?>[] interfaces;
     private Class<?> componentType;
@@ -117,7 +124,7 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public String getSimpleName() {
-        return simpleName;
+        return simpleName != null ? simpleName : name.substring(simpleNameStart);
     }
 
     @Override
@@ -134,7 +141,7 @@ public final class Class<T> implements Serializable, Type {
             return hidden ? null : name;
         }
         String outer = declaringClass == null ? null : declaringClass.getCanonicalName();
-        return outer == null ? null : outer + "." + simpleName;
+        return outer == null ? null : outer + "." + getSimpleName();
     }
 
     public String getPackageName() {
@@ -184,11 +191,11 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public boolean isLocalClass() {
-        return enclosingClass != null && declaringClass == null && !simpleName.isEmpty();
+        return enclosingClass != null && declaringClass == null && !getSimpleName().isEmpty();
     }
 
     public boolean isAnonymousClass() {
-        return enclosingClass != null && simpleName.isEmpty();
+        return enclosingClass != null && getSimpleName().isEmpty();
     }
 
     public boolean desiredAssertionStatus() {

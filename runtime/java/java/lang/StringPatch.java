@@ -4,15 +4,41 @@ import cortado.annotation.Alias;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.runtime.InternedStrings;
+import cortado.runtime.Texts;
 
 @Patch
 public final class StringPatch {
-    @Alias public byte[] value;
+    private static final byte ONE_BYTE_CODER = 0;
 
-    private StringPatch() {}
+    @Alias public byte[] value;
+    @Alias private byte coder;
+
+    @Alias
+    StringPatch(byte[] value, byte coder) {}
+
+    /** A string that takes over an array of Latin-1. */
+    public static String ofLatin1(byte[] units) {
+        return (String) (Object) new StringPatch(units, ONE_BYTE_CODER);
+    }
+
+    /** Whether {@link #value} has one byte for each character. */
+    public boolean isCompact() {
+        return coder == ONE_BYTE_CODER;
+    }
 
     @Replace
     public String intern() {
         return InternedStrings.intern((String) (Object) this);
+    }
+
+    @Replace
+    public StringPatch concat(StringPatch other) {
+        if (other.value.length == 0) {
+            return this;
+        }
+        if (coder != other.coder) {
+            return (StringPatch) (Object) StringConcatHelper.simpleConcat(this, other);
+        }
+        return new StringPatch(Texts.join(value, other.value), coder);
     }
 }

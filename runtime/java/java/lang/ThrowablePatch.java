@@ -5,18 +5,47 @@ import cortado.annotation.Patch;
 import cortado.annotation.Redirect;
 import cortado.annotation.Replace;
 import cortado.runtime.StackTraces;
+import cortado.runtime.Texts;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.List;
 
 @Patch
 final class ThrowablePatch {
     @Alias static StackTraceElement[] UNASSIGNED_STACK;
+    @Alias static List<Throwable> SUPPRESSED_SENTINEL;
     @Alias Object backtrace;
     @Alias StackTraceElement[] stackTrace;
+    @Alias List<Throwable> suppressedExceptions;
+
+    @Alias
+    public native ThrowablePatch getCause();
+
+    @Alias
+    public native ThrowablePatch[] getSuppressed();
+
+    @Alias
+    public native String getLocalizedMessage();
+
+    /** It is a constant in a program that suppresses nothing. */
+    boolean hasSuppressed() {
+        return suppressedExceptions != SUPPRESSED_SENTINEL;
+    }
+
+    boolean hasUndecodedCalls() {
+        return backtrace != null && (stackTrace == UNASSIGNED_STACK || stackTrace == null);
+    }
+
+    @Replace
+    @Override
+    public String toString() {
+        String message = getLocalizedMessage();
+        return message == null ? getClass().getName() : Texts.join(getClass().getName(), ": ", message);
+    }
 
     @Replace
     synchronized StackTraceElement[] getOurStackTrace() {
-        if (backtrace != null && (stackTrace == UNASSIGNED_STACK || stackTrace == null)) {
+        if (StackTraces.haveNames() && hasUndecodedCalls()) {
             stackTrace = StackTraces.decode((int[]) backtrace, getClass());
         }
         return stackTrace == null ? UNASSIGNED_STACK : stackTrace;
@@ -24,12 +53,12 @@ final class ThrowablePatch {
 
     /** It takes no lock, because the error for a thread that can hold no more monitors comes through here. */
     @Replace
-    public Throwable fillInStackTrace() {
+    public ThrowablePatch fillInStackTrace() {
         if (stackTrace != null || backtrace != null) {
             backtrace = StackTraces.capture();
             stackTrace = UNASSIGNED_STACK;
         }
-        return (Throwable) (Object) this;
+        return this;
     }
 
     /** Through {@code Objects}, the message of {@code initCause} would keep the {@code toString} of every class. */
@@ -40,13 +69,15 @@ final class ThrowablePatch {
 
     @Replace
     public void printStackTrace(PrintStream stream) {
-        stream.print(TraceText.of((Throwable) (Object) this));
+        synchronized (stream) {
+            new TracePrinter(stream, null).print(this, "", "", UNASSIGNED_STACK);
+        }
     }
 
     @Replace
     public void printStackTrace(PrintWriter writer) {
-        // A writer may flush itself on println, and never does on print.
-        String text = TraceText.of((Throwable) (Object) this);
-        writer.println(text.substring(0, text.length() - 1));
+        synchronized (writer) {
+            new TracePrinter(null, writer).print(this, "", "", UNASSIGNED_STACK);
+        }
     }
 }
