@@ -1,5 +1,6 @@
 package jdk.internal.icu.impl;
 
+import cortado.annotation.Has;
 import cortado.annotation.Patch;
 import cortado.annotation.Redirect;
 import java.nio.ByteBuffer;
@@ -13,6 +14,16 @@ final class NormalizerImplPatch {
     /** The JDK computes the names of its two tables. As constants they keep the resources. */
     @Redirect("jdk.internal.icu.impl.ICUBinary.getRequiredData")
     private static ByteBuffer table(String path) {
-        return ICUBinary.getRequiredData(path.endsWith("/nfc.nrm") ? FOLDER + "/nfc.nrm" : FOLDER + "/nfkc.nrm");
+        if (path.endsWith("/nfc.nrm")) {
+            return ICUBinary.getRequiredData(FOLDER + "/nfc.nrm");
+        }
+        if (!hasCompatibilityForms()) {
+            // Only an initialiser at build time gets here, and this puts it off until run time.
+            throw new InternalError(path);
+        }
+        return ICUBinary.getRequiredData(FOLDER + "/nfkc.nrm");
     }
+
+    @Has("compatibility-forms")
+    private static native boolean hasCompatibilityForms();
 }
