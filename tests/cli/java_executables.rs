@@ -1,34 +1,36 @@
 //! What the executable of a Java program is like.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 
 use cortado::targets::TARGETS;
 
-use crate::project::{Project, main_class};
+use crate::project::{Outcome, Project, main_class};
 
 const HELLO: &str = include_str!("../../examples/Hello.java");
 
 #[test]
-fn hello_world_fits_in_64_kilobytes() {
+fn hello_world_fits_in_32_kilobytes() {
     let project = Project::new(&[("Hello.java", HELLO)]);
     project.jdk_tool("javac", "Hello.java");
     for target in TARGETS {
         project.cortado(&format!("build --target {} -Os -s Hello.class -o hello", target.name)).success();
         let bytes = project.read("hello").len();
-        assert!(bytes <= 64_000, "{bytes} bytes on {}", target.name);
+        assert!(bytes <= 32_000, "{bytes} bytes on {}", target.name);
     }
 }
 
 #[test]
 fn programs_that_use_the_library_stay_within_their_sizes() {
-    // Kilobytes on i686 and on MIPS. Collect on i686 and Json miss the aims in docs/performance.md, so their limits
-    // only stop them from growing.
+    // Kilobytes on i686 and on MIPS. They are the aims in docs/performance.md, except that Json misses those, and its
+    // limits only stop it from growing.
     let limits = [
-        ("Collect", include_str!("../../conformance/size/Collect.java"), [70, 87]),
+        ("Collect", include_str!("../../conformance/size/Collect.java"), [55, 87]),
         ("Format", include_str!("../../conformance/size/Format.java"), [121, 181]),
         ("Xz", include_str!("../../conformance/size/Xz.java"), [172, 270]),
-        ("Json", include_str!("../../conformance/size/Json.java"), [2130, 2390]),
+        ("Json", include_str!("../../conformance/size/Json.java"), [1700, 1950]),
     ];
     for (name, source, limits) in limits {
         let project = Project::new(&[(&format!("{name}.java"), source)]);
@@ -51,6 +53,87 @@ fn an_uncaught_exception_prints_its_trace_and_fails() {
     let trace = "Exception in thread \"main\" java.lang.ArrayIndexOutOfBoundsException: Index 0 out of bounds for length 0\n\
                  \tat Crash.main(Crash.java:3)\n";
     assert_eq!((outcome.status, &*outcome.stdout, &*outcome.stderr), (Some(1), "", trace));
+}
+
+#[test]
+fn without_stack_traces_it_prints_addresses_that_addr2line_resolves() {
+    let source = "public class Crash {
+        static int at(int[] cells, int index) {
+            return cells[index];
+        }
+        public static void main(String[] args) {
+            System.out.println(at(new int[args.length], 1));
+        }
+    }";
+    let project = Project::new(&[("Crash.java", source)]);
+    project.jdk_tool("javac", "Crash.java");
+    for target in ["x86_64-linux -O2", "armv5-linux --cpu cortex-m3 -Os", "mips-linux -Os"] {
+        let flags = format!("--target {target} --without stack-traces Crash.class");
+        let stderr = project.cortado(&format!("run -s {flags}")).stderr;
+        assert!(
+            stderr.starts_with("Exception in thread \"main\" java.lang.ArrayIndexOutOfBoundsException"),
+            "{stderr}"
+        );
+        project.cortado(&format!("build -g {flags} -o crash")).success();
+        let mut addr2line = Command::new("addr2line");
+        addr2line.args(["--inlines", "--basenames", "-e"]).arg(project.path("crash"));
+        addr2line.args(stderr.lines().filter_map(|line| line.strip_prefix("\tat ")));
+        let lines = addr2line.output().expect("install the Debian package binutils-multiarch").stdout;
+        let lines = String::from_utf8(lines).unwrap();
+        let own: Vec<&str> = lines.lines().filter(|line| line.starts_with("Crash.java")).collect();
+        assert_eq!(own, ["Crash.java:3", "Crash.java:6"], "{target}:\n{stderr}{lines}");
+    }
+}
+
+#[test]
+fn code_that_is_shared_for_size_keeps_each_name_and_line() {
+    let class = |name| {
+        format!(
+            "static class {name} implements Runnable {{ public void run() {{ throw new IllegalStateException(\"no\"); }} }}\n"
+        )
+    };
+    let names = ["A", "B", "C", "D", "E", "\u{3a9}"];
+    let source = format!(
+        "public class Twins {{\n{}public static void main(String[] args) {{ for (Runnable twin : new Runnable[] {{{}}}) {{
+            try {{ twin.run(); }} catch (IllegalStateException e) {{ System.out.println(e.getStackTrace()[0]); }} }} }} }}",
+        names.map(class).concat(),
+        names.map(|name| format!("new {name}()")).join(", ")
+    );
+    let project = Project::new(&[("Twins.java", &source)]);
+    let run = |arguments| Outcome::of(project.command(arguments).env("LC_ALL", "C.UTF-8")).success();
+    let frames: String =
+        names.iter().zip(2..).map(|(name, line)| format!("Twins${name}.run(Twins.java:{line})\n")).collect();
+    assert_eq!(run("run -Os Twins.java"), frames);
+    let listing = run("build -Os --emit asm Twins.java");
+    let body = listing.split("\n\n").find(|function| function.starts_with("Twins$A.run:")).unwrap();
+    assert!(body.contains("cortado.outlined#"), "{body}");
+}
+
+#[test]
+fn arguments_and_the_console_agree_with_the_charset_of_the_jdk() {
+    let body = r#"var utf8 = java.nio.charset.StandardCharsets.UTF_8;
+        for (int i = 0; i < args.length; i += 2) {
+            String text = new String(java.util.HexFormat.of().parseHex(args[i]), utf8);
+            if (!text.equals(args[i + 1])) System.out.println("decoded " + args[i]);
+            var printed = new java.io.ByteArrayOutputStream();
+            var stream = new java.io.PrintStream(printed);
+            String torn = text.substring(i % text.length()) + text.substring(0, i / 2 % text.length()) + text;
+            stream.print(torn.substring(0, i % torn.length()));
+            stream.print(torn.substring(i % torn.length()));
+            stream.close();
+            if (!java.util.Arrays.equals(printed.toByteArray(), torn.getBytes(utf8))) System.out.println("encoded " + args[i]);
+        }
+        System.out.println(args.length);"#;
+    let project = Project::new(&[("Main.java", &main_class("Main", body))]);
+    project.cortado("build -Os Main.java -o main").success();
+    let edges = b"a\x7f\x80\x8f\x90\x9f\xa0\xbf\xc1\xc2\xc3\xdf\xe0\xed\xef\xf0\xf4\xf5";
+    let (mut random, mut program) = (fastrand::Rng::with_seed(1), Command::new(project.path("main")));
+    for _ in 0..5000 {
+        let mut bytes: Vec<u8> = (0..random.usize(1..7)).map(|_| edges[random.usize(..edges.len())]).collect();
+        bytes.extend(if random.bool() { "\u{1f600}" } else { "" }.bytes());
+        program.arg(bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()).arg(OsStr::from_bytes(&bytes));
+    }
+    assert_eq!(Outcome::of(&mut program).success(), "10000\n");
 }
 
 #[test]
