@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cache;
+mod collectors;
 mod commands;
 mod conform;
 mod damage;

@@ -139,7 +139,7 @@ final class Pacer {
         return Heap.granules() - Holes.free;
     }
 
-    /** On Linux, memory that the heap does not touch serves others. So it grows by at most its size, halved so many times. */
+    /** On Linux, untouched memory serves others. So the heap grows by at most its size, halved so many times. */
     private static int limitGrowth(int granules, int halvings) {
         int limit = most(used(), LEAST_GROWTH) >> halvings;
         return Build.ON_BOARD || granules < limit ? granules : limit;
