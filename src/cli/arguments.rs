@@ -69,7 +69,7 @@ pub(crate) enum Command {
     },
     /// Write the jar of cortado.hardware and cortado.realtime, for an editor or a build tool
     Api {
-        /// The file to write
+        /// The jar of classes. That of their sources goes beside it
         #[arg(short, long, value_name = "OUT", default_value = "cortado-api.jar")]
         output: PathBuf,
         /// The JDK to use [default: JAVA_HOME, or that of javac on the PATH]

@@ -83,7 +83,7 @@ pub(crate) fn run(Run { program, arguments }: &Run) -> Result<u8, Error> {
     }
 }
 
-pub(crate) fn write(file: &Path, bytes: &[u8], is_executable: bool) -> Result<(), Error> {
+fn write(file: &Path, bytes: &[u8], is_executable: bool) -> Result<(), Error> {
     if file == STANDARD_OUTPUT { print(bytes) } else { replace_file(file, bytes, is_executable) }
 }
 

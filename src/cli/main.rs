@@ -16,11 +16,12 @@ mod toml_file;
 mod verify;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::Command;
 use clap::CommandFactory;
-use cortado::{Error, Fault, java, targets};
+use cortado::{Error, Fault, java, replace_file, targets};
 
 /// A build makes many small objects on several threads, and spends a fifth of its time in the system's allocator.
 #[global_allocator]
@@ -35,9 +36,7 @@ fn execute(command: Command) -> Result<ExitCode, Error> {
         Command::Conform(arguments) => conform::conform(&arguments),
         Command::Targets => print(list_targets() + &board::list()?),
         Command::Board { name } => print(board::built_in(&name)?.1),
-        Command::Api { output, jdk } => {
-            build::write(&output, &java::api_jar(&java::Jdk::find(jdk.as_deref())?)?, false)
-        }
+        Command::Api { output, jdk } => write_api(&output, jdk.as_deref()),
         Command::Verify(arguments) => verify::verify(&arguments),
         Command::Size(arguments) => size::size(&arguments),
         Command::Completions { shell } => {
@@ -62,6 +61,15 @@ fn fail(error: Error) -> ExitCode {
     };
     console::error(error);
     ExitCode::from(status)
+}
+
+/// Editors look for the sources beside the jar, under this name.
+fn write_api(output: &Path, jdk: Option<&Path>) -> Result<(), Error> {
+    let [classes, sources] = java::api_jars(&java::Jdk::find(jdk)?)?;
+    let mut name = output.file_stem().unwrap_or_default().to_owned();
+    name.push("-sources.jar");
+    replace_file(output, &classes, false)?;
+    replace_file(&output.with_file_name(name), &sources, false)
 }
 
 fn list_targets() -> String {

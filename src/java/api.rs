@@ -10,20 +10,17 @@ use zip::{CompressionMethod, ZipWriter};
 use super::{Jdk, runtime};
 use crate::{Error, Fault};
 
-/// A jar of their classes and sources, for editors and build tools. Cortado itself needs none.
-pub fn api_jar(jdk: &Jdk) -> Result<Vec<u8>, Error> {
+/// Their methods carry these, and javac warns of an annotation whose class it cannot find.
+const ANNOTATIONS: &str = "cortado/annotation/";
+
+type Files = Vec<(String, Vec<u8>)>;
+
+/// A jar of their classes and one of their sources, for editors and build tools. Cortado itself needs neither.
+pub fn api_jars(jdk: &Jdk) -> Result<[Vec<u8>; 2], Error> {
     let sources = cortado_runtime::sources(jdk.release()).into_iter().filter(|(name, _)| is_public(name));
-    let files = classes(jdk)?.into_iter().chain(sources.map(|(name, text)| (name.to_owned(), text.into())));
-    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-    let write = || -> zip::result::ZipResult<_> {
-        let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, bytes) in files {
-            jar.start_file(name, options)?;
-            jar.write_all(&bytes)?;
-        }
-        Ok(jar.finish()?.into_inner())
-    };
-    write().map_err(|cause| Error::new(Fault::Compiler, format!("cannot make the jar: {cause}")))
+    let sources = sources.map(|(name, text)| (name.to_owned(), text.into())).collect();
+    let failed = |cause| Error::new(Fault::Compiler, format!("cannot make a jar: {cause}"));
+    Ok([jar(classes(jdk)?).map_err(failed)?, jar(sources).map_err(failed)?])
 }
 
 /// Writes their classes under `root`, for javac.
@@ -31,10 +28,19 @@ pub(super) fn write_classes(jdk: &Jdk, root: &Path) -> Result<(), Error> {
     classes(jdk)?.into_iter().try_for_each(|(name, bytes)| runtime::write(&root.join(name), &bytes))
 }
 
-fn classes(jdk: &Jdk) -> Result<Vec<(String, Vec<u8>)>, Error> {
+fn jar(files: Files) -> zip::result::ZipResult<Vec<u8>> {
+    let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        jar.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+        jar.write_all(&bytes)?;
+    }
+    Ok(jar.finish()?.into_inner())
+}
+
+fn classes(jdk: &Jdk) -> Result<Files, Error> {
     let entry = runtime::entry(jdk)?;
     let mut files = Vec::new();
-    for name in entry.class_names()?.iter().filter(|name| is_public(name)) {
+    for name in entry.class_names()?.iter().filter(|name| is_public(name) || name.starts_with(ANNOTATIONS)) {
         files.extend(entry.find(name)?.map(|bytes| (format!("{name}.class"), bytes)));
     }
     files.sort();

@@ -25,7 +25,7 @@ use cortado_frontend::{Program, Sources};
 pub use cortado_runtime::BOARDS;
 use cortado_runtime::GDB_SCRIPT;
 
-pub use api::api_jar;
+pub use api::api_jars;
 pub use application::{Application, ApplicationFiles};
 pub use fingerprint::stamp;
 pub use jdk::Jdk;

@@ -1,6 +1,7 @@
 //! Runs the `cortado` command as a user would.
 
 mod bad_input;
+mod boards;
 mod cache;
 mod collectors;
 mod commands;

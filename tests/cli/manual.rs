@@ -56,6 +56,11 @@ fn the_command_line() {
 }
 
 #[test]
+fn boards() {
+    follow(include_str!("../../docs/boards.md"));
+}
+
+#[test]
 fn the_verifier() {
     follow(include_str!("../../docs/verifier.md"));
 }

@@ -29,6 +29,9 @@ final class StartupOnBoardPatch {
             word.storeVolatileInt(0, word.isBelow(dataEnd()) ? image.loadVolatileInt(0) : 0);
         }
         Board.CONSOLE.start();
+        if (Board.POWER != null) {
+            Board.POWER.start();
+        }
         Traps.start(ramEnd());
         Ram.begin(zeroedEnd(), ramEnd().minus(Traps.stackBytes()));
         Address frames = Address.of(Stacks.MAIN_BYTES);

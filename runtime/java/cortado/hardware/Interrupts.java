@@ -1,5 +1,6 @@
 package cortado.hardware;
 
+import cortado.annotation.Uninterruptible;
 import cortado.annotation.Unsupported;
 import cortado.runtime.Build;
 import cortado.runtime.Cpu;
@@ -66,6 +67,8 @@ public final class Interrupts {
         }
     }
 
+    /** Uninterruptible code cannot throw, so reaching this fails the build. */
+    @Uninterruptible
     @Unsupported("`cortado.hardware.Interrupts` without --board")
     private static native void refuse();
 }
