@@ -85,7 +85,7 @@ impl StackChecks {
         let blocks = flow.reverse_post_order();
         let passed: Vec<Block> = blocks.iter().filter_map(|&block| self.after_check(function, block)).collect();
         let is_leaf = |symbol: Symbol| module.symbols[symbol].attributes.leaf;
-        let mut node = Node { has_check: !passed.is_empty(), ..Node::default() };
+        let mut node = Node::default();
         for &block in blocks {
             let is_checked = passed.iter().any(|&passed| dominators.dominates(passed, block));
             let callees = if is_checked { &mut node.checked } else { &mut node.unchecked };
@@ -94,7 +94,7 @@ impl StackChecks {
                     Op::Call(callee) if WITH_REGISTERS.contains(&&*module.symbols[callee].name) => {
                         callees.extend(ops(function).filter_map(taken_address).filter(|it| taken.contains(it)));
                     }
-                    Op::Call(callee) if self.0.contains(callee) => {}
+                    Op::Call(callee) if self.0.contains(callee) => node.has_check = true,
                     Op::Call(callee) => callees.push(callee),
                     Op::CallIndirect => callees.extend(taken.iter().filter(|&&it| is_leaf(it) || !is_leaf(caller))),
                     _ => {}

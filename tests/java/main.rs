@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use cortado::java::{self, Jdk};
-use cortado::targets::{self, TARGETS};
+use cortado::targets::TARGETS;
 use libtest_mimic::{Arguments, Failed, Trial};
 use program::Program;
 
@@ -18,6 +18,10 @@ const COLLECTORS: [&str; 3] = ["generational", "compact", "incremental"];
 
 /// The groups that test the compiler more than the library, and so run on every target.
 const EVERYWHERE: [&str; 2] = ["language", "generated"];
+
+/// The groups that need no operating system, and the boards that have room for them.
+const ON_BOARDS: [&str; 2] = ["language", "threads"];
+const LARGE_BOARDS: [&str; 5] = ["mps2-an385", "versatilepb", "malta", "40p", "pc"];
 
 /// A small stack is quick to walk at each collection.
 const STRESS: [&str; 4] = ["--gc-verify", "--stack", "128k", "--gc-stress"];
@@ -46,29 +50,32 @@ fn sources() -> Vec<PathBuf> {
     sources
 }
 
-/// Targets, levels and collectors take turns, unless `CORTADO_EVERYTHING` is set.
+/// Targets, boards, levels and collectors take turns, unless `CORTADO_EVERYTHING` is set.
 fn agrees_with_the_jvm(source: &Path, index: usize) -> Result<(), Failed> {
     let program = Program::compile(source)?;
     let expected = program.run_on_jvm()?;
     let everything = env::var_os("CORTADO_EVERYTHING").is_some();
-    let everywhere = everything || EVERYWHERE.iter().any(|group| source.parent().unwrap().ends_with(group));
-    let turns = if everywhere { TARGETS.len() } else { 2 };
-    for turn in 0..turns {
+    let is_among = |groups: &[&str]| groups.iter().any(|group| source.parent().unwrap().ends_with(group));
+    let levels = |turn: usize| if everything { &LEVELS[..] } else { &LEVELS[(index + turn) % LEVELS.len()..][..1] };
+    let mut builds: Vec<Vec<&str>> = Vec::new();
+    for turn in 0..if everything || is_among(&EVERYWHERE) { TARGETS.len() } else { 2 } {
         // A stride of 4 visits all seven, and pairs unlike CPUs.
-        let entry = &TARGETS[(index + 4 * turn) % TARGETS.len()];
-        let target = targets::find(entry.name, None)?;
-        let levels = if everything { &LEVELS[..] } else { &LEVELS[(index + turn) % LEVELS.len()..][..1] };
-        let mut builds: Vec<Vec<&str>> = levels.iter().map(|&level| vec![level]).collect();
+        let target = ["--target", TARGETS[(index + 4 * turn) % TARGETS.len()].name];
+        builds.extend(levels(turn).iter().map(|&level| [&target[..], &[level]].concat()));
         if let Some(interval) = program.stress_interval().filter(|_| everything || turn == 0) {
             let collector = COLLECTORS[(index + turn) % COLLECTORS.len()];
-            builds.push([&["-O2", "--gc", collector], &STRESS[..], &[interval]].concat());
+            builds.push([&target[..], &["-O2", "--gc", collector], &STRESS, &[interval]].concat());
         }
-        for flags in builds {
-            let actual = program.build_and_run(target.description(), &flags);
-            actual
-                .and_then(|actual| expected.require(&actual))
-                .map_err(|fault| format!("{} {}: {fault}", entry.name, flags.join(" ")))?;
+    }
+    if is_among(&ON_BOARDS) {
+        for turn in 0..if everything { LARGE_BOARDS.len() } else { 1 } {
+            let board = LARGE_BOARDS[(index + turn) % LARGE_BOARDS.len()];
+            builds.extend(levels(turn).iter().map(|&level| vec!["--board", board, level]));
         }
+    }
+    for flags in builds {
+        let outcome = program.build_and_run(&flags).and_then(|actual| expected.require(&actual));
+        outcome.map_err(|fault| format!("{}: {fault}", flags.join(" ")))?;
     }
     Ok(())
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use cortado::targets::Description;
 use tempfile::TempDir;
 
 const DEBIAN_JARS: &str = "/usr/share/java";
@@ -58,9 +57,9 @@ impl Program {
         Ok(Outcome(outcome))
     }
 
-    pub(crate) fn build_and_run(&self, target: &Description, flags: &[&str]) -> Result<Outcome, String> {
+    pub(crate) fn build_and_run(&self, flags: &[&str]) -> Result<Outcome, String> {
         let mut cortado = Command::new("timeout");
-        cortado.args([MOST_SECONDS, env!("CARGO_BIN_EXE_cortado"), "run", "--verify-ir", "--target", target.name]);
+        cortado.args([MOST_SECONDS, env!("CARGO_BIN_EXE_cortado"), "run", "--verify-ir"]);
         cortado.args(flags).args(self.header("flags")).arg("-cp").arg(self.class_path());
         cortado.args(["--main", &self.main_class]).arg(self.classes.path()).arg("--").args(self.header("args"));
         finish(&mut cortado).map(Outcome)
