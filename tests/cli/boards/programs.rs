@@ -6,9 +6,6 @@ use std::path::Path;
 use super::{BOARDS, boards_from_level, command, cortado, with_board};
 use crate::project::{Outcome, Project};
 
-/// Time then passes only as instructions run, however busy this machine is.
-const EXACT_TIME: (&str, &str) = ("shift=0", "shift=0,sleep=off");
-
 /// The class that raises an interrupt on a board, and its arguments.
 fn interrupt_source(board: &str) -> &'static str {
     match board {
@@ -98,8 +95,9 @@ fn priorities_are_kept_and_their_inversion_is_bounded() {
     let expected = "preempted abcde\nbounded LHM\nbounded LHM\nlocked 742\nnotified 853\nsliced 2\nmissed 2 on time\n";
     for (board, level) in boards_from_level(2) {
         // At 125 million instructions a second, it takes an eighth of the time.
-        let project = with_board(board, &[EXACT_TIME, ("shift=0", "shift=3")]);
-        let outcome = cortado(&project, &format!("run --board board.toml {level} --stack 1k --main Priorities"));
+        let project = with_board(board, &[("shift=0", "shift=3")]);
+        let outcome =
+            cortado(&project, &format!("run --board board.toml {level} --stack 1k --heap 16k --main Priorities"));
         assert_eq!(outcome.success(), expected, "{board}");
     }
 }
@@ -108,7 +106,7 @@ fn priorities_are_kept_and_their_inversion_is_bounded() {
 fn a_control_loop_misses_no_period_beside_the_collector() {
     for board in BOARDS {
         // 31 million instructions a second, and a heap that is collected many times.
-        let project = with_board(board, &[EXACT_TIME, ("shift=0", "shift=5")]);
+        let project = with_board(board, &[("shift=0", "shift=5")]);
         let output =
             cortado(&project, "run --board board.toml -Os --gc incremental --heap 24k --main ControlLoop").success();
         assert!(output.contains("\nmissed periods: 0\n"), "{board}: {output}");

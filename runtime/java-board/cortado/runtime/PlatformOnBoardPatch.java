@@ -117,7 +117,7 @@ final class PlatformOnBoardPatch {
         return memory;
     }
 
-    /** Unless the heap has a size, a quarter of the memory is left for stacks and buffers, if there can be any. */
+    /** Unless the heap has a size, some memory is left for stacks and buffers, if there can be any. */
     @Replace
     @Uninterruptible
     static Address heapRoom() {

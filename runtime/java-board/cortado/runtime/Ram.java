@@ -17,6 +17,9 @@ final class Ram {
     private static final int NEXT = 0;
     private static final int SIZE = 4;
 
+    /** A quarter of a small board is too little for a few stacks, so it leaves half, up to this. */
+    private static final int SMALL_SHARE = 32 << 10;
+
     private static Address first;
 
     private Ram() {}
@@ -62,15 +65,16 @@ final class Ram {
         }
     }
 
-    /** The size of the largest free block, less what it takes to leave a quarter of all the free memory if asked. */
-    static Address largest(boolean leaveQuarter) {
+    /** The size of the largest free block, less what it takes to leave a share of all the free memory if asked. */
+    static Address largest(boolean leaveShare) {
         Address largest = Address.zero();
         Address total = largest;
         for (Address block = first; !block.isZero(); block = block.loadWord(NEXT)) {
             largest = Memory.most(largest, block.loadWord(SIZE));
             total = total.plus(block.loadWord(SIZE));
         }
-        return leaveQuarter ? Memory.least(largest, total.minus(total.shiftRight(2)).and(-GRAIN)) : largest;
+        Address share = Memory.most(total.shiftRight(2), Memory.least(total.shiftRight(1), Address.of(SMALL_SHARE)));
+        return leaveShare ? Memory.least(largest, total.minus(share).and(-GRAIN)) : largest;
     }
 
     @Inline
