@@ -70,7 +70,9 @@ fn agrees_with_the_jvm(source: &Path, index: usize) -> Result<(), Failed> {
     if is_among(&ON_BOARDS) {
         for turn in 0..if everything { LARGE_BOARDS.len() } else { 1 } {
             let board = LARGE_BOARDS[(index + turn) % LARGE_BOARDS.len()];
-            builds.extend(levels(turn).iter().map(|&level| vec!["--board", board, level]));
+            builds.extend(
+                levels(turn).iter().map(|&level| [&["--board", board, level], &program.header("board")[..]].concat()),
+            );
         }
     }
     for flags in builds {

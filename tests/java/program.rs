@@ -77,7 +77,7 @@ impl Program {
         std::env::join_paths([self.classes.path()].into_iter().chain(self.jars.iter().map(PathBuf::as_path))).unwrap()
     }
 
-    fn header(&self, key: &str) -> Vec<&str> {
+    pub(crate) fn header(&self, key: &str) -> Vec<&str> {
         header(&self.text, key)
     }
 }

@@ -1,5 +1,6 @@
 // Many threads are alive at once and allocate. One overflows its stack, and one dies of an exception.
 // stress: no
+// board: --stack 8k
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 

@@ -69,6 +69,7 @@ impl Members {
 fn merge(members: &mut Vec<Member>, new: Member, annotations: &[Annotation], replaces_by_default: bool) -> Result<()> {
     let (replaces, aliases) =
         (marks::find(annotations, "Replace").is_some(), marks::find(annotations, "Alias").is_some());
+    let is_optional = marks::find(annotations, "Replace").is_some_and(|mark| marks::flag(mark, "optional"));
     let existing = members.iter_mut().find(|old| old.name == new.name && old.descriptor == new.descriptor);
     let misfit = |fault| {
         let (patch, name, descriptor) = (&new.file.name, &new.name, &new.descriptor);
@@ -80,7 +81,7 @@ fn merge(members: &mut Vec<Member>, new: Member, annotations: &[Annotation], rep
         // A member keeps the marks of its first declaration in the runtime.
         Some(old) if aliases && (old.from_runtime || old.alias.is_some()) => {}
         Some(old) if aliases => old.alias = Some((new.file, new.index)),
-        None if replaces || aliases => return Err(misfit("matches nothing in the JDK")),
+        None if replaces && !is_optional || aliases => return Err(misfit("matches nothing in the JDK")),
         _ if &*new.name == "<init>" => {}
         Some(old) if replaces_by_default => *old = new,
         Some(_) => return Err(misfit("is in the JDK already")),

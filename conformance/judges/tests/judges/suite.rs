@@ -50,14 +50,17 @@ fn a_short_run_gives_every_optional_pass_something_to_do() {
     for mut module in (0..400).map(|index| generator.case(index).module().clone()) {
         let main = module.find("main").unwrap();
         module.symbols[main].exported = true;
-        let without = |name: Option<&str>| {
+        let without = |level, name: Option<&str>| {
             let (mut module, mut options) = (module.clone(), ir::Options::default());
+            options.level = level;
             options.disabled.extend(name.map(String::from));
             ir::optimize(&mut module, &options).unwrap();
             module.to_string()
         };
-        let whole = without(None);
-        idle.retain(|&name| without(Some(name)) == whole);
+        for level in [ir::Level::Speed, ir::Level::Size] {
+            let whole = without(level, None);
+            idle.retain(|&name| without(level, Some(name)) == whole);
+        }
         if idle.is_empty() {
             return;
         }

@@ -10,7 +10,7 @@ import jdk.internal.io.JdkConsoleImplPatch;
 /** The console is always that of {@code java.base}. The JDK would search its modules for another. */
 @Patch
 final class ConsoleSince21Patch {
-    @Replace
+    @Replace(optional = true)
     private static boolean istty() {
         return Terminal.isTerminal(0) && Terminal.isTerminal(1);
     }

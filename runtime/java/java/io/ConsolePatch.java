@@ -21,8 +21,7 @@ final class ConsolePatch {
     }
 
     /** A bit for each standard stream that is a terminal. */
-    @Replace
-    @Before(21)
+    @Replace(optional = true)
     private static int ttyStatus() {
         int status = 0;
         for (int descriptor = 0; descriptor < Descriptors.FIRST_OWN; descriptor++) {
