@@ -15,7 +15,7 @@ mod statement;
 mod strategy;
 mod sweep;
 
-use cortado_ir::{Attributes, DataLayout, Inlining, Module, Signature};
+use cortado_ir::{Attributes, DataLayout, Inlining, Module, Op, Signature, Symbol};
 use proptest::strategy::{BoxedStrategy, Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -29,6 +29,9 @@ func @new_inline(identity: i32) -> ref always_inline {
     object = call @new(identity)
     return object
 }";
+
+/// With fewer, a helper and its twin would each be inlined.
+const CALLS_FOR_A_TWIN: usize = 4;
 
 thread_local! {
     /// It takes as long to build as many cases do, and threads cannot share it.
@@ -78,6 +81,7 @@ fn lower(program: &Program, mut module: Module) -> Case {
         let function = Lowering::routine(&module, &symbols, index, routine);
         module.functions.insert(symbols[index], function);
     }
+    symbols[..program.helpers.len()].iter().for_each(|&helper| add_twin(&mut module, helper));
     let arguments = |numbers: &Vec<number::Number>| {
         program.main.parameters.iter().zip(numbers.iter().cycle()).map(|(&ty, number)| number.bits(ty)).collect()
     };
@@ -85,4 +89,18 @@ fn lower(program: &Program, mut module: Module) -> Case {
     case.runs.dedup();
     case.drop_unused_symbols();
     case
+}
+
+/// Sends every other call of a much-used helper to a copy of it, so that there are equal functions to merge.
+fn add_twin(module: &mut Module, helper: Symbol) {
+    let insts = module.functions.values().flat_map(|function| function.insts.values());
+    if insts.filter(|inst| inst.op == Op::Call(helper)).count() < CALLS_FOR_A_TWIN {
+        return;
+    }
+    let declared = module.symbols[helper].clone();
+    let signature = declared.signature().expect("a helper is a function").clone();
+    let twin = module.declare_function(&format!("{}_twin", declared.name), signature, declared.attributes);
+    module.functions.insert(twin, module.functions[&helper].clone());
+    let insts = module.functions.values_mut().flat_map(|function| function.insts.values_mut());
+    insts.filter(|inst| inst.op == Op::Call(helper)).step_by(2).for_each(|call| call.op = Op::Call(twin));
 }
