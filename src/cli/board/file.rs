@@ -103,7 +103,7 @@ fn regions(memory: &Table) -> Result<(Region, Vec<Region>), Error> {
         if region.end() > ADDRESS_SPACE {
             return Err(memory.error(row, "ends beyond 4 GB"));
         }
-        if kind < 2 && (region.start | region.size) % REGION_ALIGNMENT != 0 {
+        if kind < 2 && !(region.start | region.size).is_multiple_of(REGION_ALIGNMENT) {
             return Err(memory.error(row, format_args!("must start and end at multiples of {REGION_ALIGNMENT}")));
         }
         if kind == 1 && (region.start == 0 || region.end() == ADDRESS_SPACE) {
