@@ -54,8 +54,8 @@ impl StackChecks {
 
     /// The most bytes that the compiled module can use below its limit.
     ///
-    /// A cycle of calls with no check must bound itself. It is taken to go round at most twice. So is the
-    /// handling of a failed check: a second one may fail in it, and no third.
+    /// A cycle of calls with no check must bound itself. It is taken to go round at most twice. A second check may fail
+    /// while a first is handled, and the handler must then call nothing that can come to a third.
     pub fn reserve(&self, module: &Module, functions: &[CompiledFunction]) -> u32 {
         let taken = address_taken(module);
         let mut nodes: SecondaryMap<Symbol, Node> = SecondaryMap::new();
@@ -73,8 +73,15 @@ impl StackChecks {
             let below = depths.of(node.unchecked.iter().chain(&node.checked).copied());
             deepest = deepest.max(below.below(node.frame, node.has_check));
         }
-        let failure = depths.of(self.0.iter());
-        let failing = deepest.to_check.map_or(0, |bytes| bytes + failure.to_check.unwrap_or(0) + failure.anywhere);
+        let first_failure = depths.of(self.0.iter());
+        let mut second_failure = 0;
+        for handler in self.0.iter().map(|handler| &nodes[handler]) {
+            let callees = handler.unchecked.iter().map(|&callee| depths.of([callee]));
+            let below = callees.filter(|depth| depth.to_check.is_none()).map(|depth| depth.anywhere).max();
+            second_failure = second_failure.max(handler.frame + below.unwrap_or(0));
+        }
+        let handling = first_failure.anywhere.max(first_failure.to_check.map_or(0, |bytes| bytes + second_failure));
+        let failing = deepest.to_check.map_or(0, |bytes| bytes + handling);
         // One such stub can be inside another, as when a thread that waits to collect is switched out.
         deepest.anywhere.max(failing) + 2 * largest_stub
     }

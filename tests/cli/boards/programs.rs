@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::process::Command;
 
 use super::{BOARDS, boards_from_level, command, cortado, with_board};
 use crate::project::{Outcome, Project};
@@ -39,6 +40,24 @@ fn checks_need_no_mmu() {
             "Exception in thread \"main\" java.lang.IllegalStateException: the end\n\tat Checks.main(Checks.java:";
         assert!(outcome.stderr.starts_with(cause), "{board}: {}", outcome.stderr);
     }
+}
+
+#[test]
+fn a_thread_that_has_filled_the_heap_does_not_end_in_silence() {
+    let outcome = cortado(&Project::new(&[]), "run --board lm3s6965evb -Os --heap 1k --main Hoard");
+    assert_eq!(outcome.status, Some(1));
+    assert!(outcome.stderr.ends_with("no memory to print an uncaught exception\n"), "{}", outcome.stderr);
+}
+
+#[test]
+fn the_addresses_that_a_run_prints_are_those_of_a_build() {
+    let (project, options) = (Project::new(&[]), "--board lm3s6965evb -Os --without stack-traces --main Checks");
+    cortado(&project, &format!("build -g {options}")).success();
+    let trace = cortado(&project, &format!("run {options}")).stderr;
+    let mut resolve = Command::new("addr2line");
+    resolve.args(["--inlines", "-e"]).arg(project.path("a.out"));
+    let lines = Outcome::of(resolve.args(trace.split_whitespace().filter(|word| word.starts_with("0x")))).success();
+    assert!(lines.contains("Checks.java:53\n"), "{trace}{lines}");
 }
 
 #[test]

@@ -18,9 +18,6 @@ final class Board {
     static final String NAME = BoardFile.name();
     static final int INTERRUPT_LINES = (int) BoardFile.number("interrupt-lines");
 
-    /** Whether {@code cortado run} is at the other end of the console. */
-    static final boolean IS_HOSTED = BoardFile.number("hosted") != 0;
-
     /** Thrown when there is no room even to say where a stack overflowed. */
     static final StackOverflowError STACK_OVERFLOW = new StackOverflowError();
 

@@ -22,6 +22,9 @@ final class Terminal {
 
     private static final int NANOS_BETWEEN_POLLS = 50_000;
 
+    /** An element is not a constant, so both kinds of image have the same code at the same addresses. */
+    private static final int[] HOSTED = {(int) BoardFile.number("hosted")};
+
     private static int stream;
     private static boolean hasAsked;
     private static boolean isEscaped;
@@ -32,7 +35,7 @@ final class Terminal {
     /** Sends a byte if the device can take it now. */
     @Uninterruptible
     static boolean offer(int descriptor, byte value) {
-        if (!Board.IS_HOSTED) {
+        if (!isHosted()) {
             return Board.CONSOLE.offer(value);
         }
         if (stream != descriptor) {
@@ -60,7 +63,7 @@ final class Terminal {
 
     @Uninterruptible
     static void reportExit(int status) {
-        if (Board.IS_HOSTED) {
+        if (isHosted()) {
             announce(EXIT);
             send(status);
         }
@@ -85,17 +88,22 @@ final class Terminal {
     /** Negative if there is no byte now. */
     @Uninterruptible
     private static int receive() {
-        if (Board.IS_HOSTED && !hasAsked) {
+        if (isHosted() && !hasAsked) {
             hasAsked = true;
             announce(WANTS_INPUT);
         }
         int value = Board.CONSOLE.poll();
-        if (!Board.IS_HOSTED || value < 0) {
+        if (!isHosted() || value < 0) {
             return value;
         }
         hasEnded = isEscaped && value == END_OF_INPUT;
         isEscaped = !isEscaped && value == ESCAPE;
         return hasEnded || isEscaped ? -1 : value;
+    }
+
+    @Uninterruptible
+    private static boolean isHosted() {
+        return ObjectHeader.element(HOSTED, 0).loadVolatileInt(0) != 0;
     }
 
     @Uninterruptible

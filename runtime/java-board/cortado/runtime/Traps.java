@@ -166,7 +166,7 @@ public final class Traps {
     }
 
     @Uninterruptible
-    private static void say(String text) {
+    static void say(String text) {
         byte[] bytes = ((StringPatch) (Object) text).value;
         Terminal.complain(bytes, bytes.length);
     }

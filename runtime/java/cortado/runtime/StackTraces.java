@@ -27,6 +27,12 @@ public final class StackTraces {
 
     /** The calls of the running thread's frames, innermost first. Null at build time. */
     public static int[] capture() {
+        if (Build.ON_BOARD) {
+            // A buffer here would be inlined into all that throws, and every stack would need room for several.
+            int[] calls = new int[Registers.call(recorder(), Address.zero()).toInt()];
+            Registers.call(recorder(), ObjectHeader.element(calls, 0));
+            return calls;
+        }
         Address calls = Address.onStack(4 * MOST_CALLS);
         return toArray(calls, Registers.call(recorder(), calls).toInt());
     }
@@ -162,14 +168,17 @@ public final class StackTraces {
     @CodeOf("record")
     private static native Address recorder();
 
-    /** Stores the calls of the frames that are not hidden, and gives their count. */
+    /** Stores the calls of the frames that are not hidden, unless the address is zero, and gives their count. */
     @Uninterruptible
     private static Address record(Address registers, Address calls) {
         int count = 0;
         Address frame = Address.onStack(Frame.BYTES);
         for (boolean found = Frame.first(frame, registers); found && count < MOST_CALLS; found = Frame.next(frame)) {
             if (!Frame.isHidden(frame)) {
-                calls.storeInt(4 * count++, Frame.returnAddress(frame).minus(FrameTable.start()).toInt());
+                if (!calls.isZero()) {
+                    calls.storeInt(4 * count, Frame.returnAddress(frame).minus(FrameTable.start()).toInt());
+                }
+                count++;
             }
         }
         return Address.of(count);

@@ -51,8 +51,8 @@ final class Startup {
             } catch (Throwable uncaught) {
                 Threads.current().dispatchUncaughtException(uncaught);
             }
-        } catch (Throwable ignored) {
-            // As on the JVM, what an uncaught exception's handler throws is dropped.
+        } catch (Throwable second) {
+            Threads.dropSecondException(second);
         }
         try {
             if (Parts.threads()) {

@@ -146,6 +146,19 @@ public final class Threads {
         }
     }
 
+    /**
+     * As on the JVM, what an uncaught exception's handler throws is dropped. But a small board often has no room to
+     * print the first one, and a thread must not end there in silence.
+     */
+    @Inline
+    @Uninterruptible
+    static void dropSecondException(Throwable second) {
+        if (Build.ON_BOARD && second instanceof VirtualMachineError) {
+            Traps.say(second instanceof StackOverflowError ? "\nno stack" : "\nno memory");
+            Traps.say(" to print an uncaught exception\n");
+        }
+    }
+
     /** Ends the main thread as others see it, and waits for all that are not daemons. */
     static void awaitUsers() {
         end(main);
@@ -227,8 +240,8 @@ public final class Threads {
         Safepoints.unblock();
         try {
             live(current());
-        } catch (Throwable ignored) {
-            // As on the JVM, what an uncaught exception's handler throws is dropped.
+        } catch (Throwable second) {
+            dropSecondException(second);
         }
         Safepoints.takeToken();
         unlist(context);
