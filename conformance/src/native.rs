@@ -27,6 +27,7 @@ pub(crate) struct Bench<'a> {
     pub(crate) target: &'a dyn Target,
     pub(crate) link: Box<Link<'a>>,
     pub(crate) harness: Module,
+    pub(crate) position_independent: bool,
 }
 
 /// How to compile.
@@ -45,6 +46,11 @@ pub(crate) struct Symptom {
 }
 
 impl Bench<'_> {
+    pub(crate) fn empty_coverage(&self) -> Coverage {
+        let relative = self.target.position_independent().filter(|_| self.position_independent);
+        Coverage::new(relative.as_deref().unwrap_or(self.target))
+    }
+
     pub(crate) fn try_out(
         &self,
         batch: &[(&Case, &Expectation)],
@@ -95,6 +101,7 @@ impl Bench<'_> {
         options.for_size = settings.level == Level::Size;
         options.keep_lines = settings.level == Level::None;
         options.standard_calls = settings.level == Level::None;
+        options.position_independent = self.position_independent;
         options.verify = settings.checked;
         options.instructions = coverage.is_some();
         let functions =

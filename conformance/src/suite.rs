@@ -87,7 +87,14 @@ impl<'a> Suite<'a> {
         let link = Box::new(move |module: &Module, functions: &[CompiledFunction], target: &Description| {
             link(module, functions, target).map_err(|error| error.to_string())
         });
-        Self { bench: Bench { target, link, harness: harness::module(target.description()) }, progress: Box::new(drop) }
+        let harness = harness::module(target.description());
+        Self { bench: Bench { target, link, harness, position_independent: false }, progress: Box::new(drop) }
+    }
+
+    /// Says whether to test position-independent code, in place of code with absolute addresses.
+    pub fn with_position_independence(mut self, position_independent: bool) -> Self {
+        self.bench.position_independent = position_independent;
+        self
     }
 
     /// Has `progress` told how far a run has come, from any thread.
@@ -97,11 +104,11 @@ impl<'a> Suite<'a> {
 
     /// Checks the first `cases` of the seed's [series](Generator). The outcome does not depend on the number of threads.
     pub fn run(&self, seed: u64, cases: u32) -> Result<Coverage, Error> {
-        let total = Mutex::new(Coverage::new(self.bench.target));
+        let total = Mutex::new(self.bench.empty_coverage());
         // A case that fails only after others cannot be shrunk, so the search goes on for a better one.
         let entangled = Mutex::new(Vec::new());
         let check_batch = |batch: u32| {
-            let (start, mut coverage) = (batch * BATCH, Coverage::new(self.bench.target));
+            let (start, mut coverage) = (batch * BATCH, self.bench.empty_coverage());
             let trouble = self.check_batch(seed, start..cases.min(start.saturating_add(BATCH)), &mut coverage);
             match trouble.transpose() {
                 Some(Ok(suspect)) if !suspect.fails_alone => entangled.lock().expect(UNPOISONED).push(suspect),

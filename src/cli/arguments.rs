@@ -100,6 +100,9 @@ pub(crate) struct Conform {
     /// Use no float unit, and pass floats as integers
     #[arg(long)]
     pub(crate) soft_float: bool,
+    /// Test position-independent code
+    #[arg(long)]
+    pub(crate) pic: bool,
     /// How many programs to make
     #[arg(long, value_name = "N", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) cases: u32,
@@ -210,6 +213,9 @@ pub(crate) struct Program {
     /// Use no float unit, and pass floats as integers
     #[arg(long)]
     pub(crate) soft_float: bool,
+    /// Make position-independent code, so that an object can go into a shared library or a PIE
+    #[arg(long, conflicts_with = "board")]
+    pub(crate) pic: bool,
     /// What to optimise for
     #[arg(short = 'O', long = "opt-level", value_name = "LEVEL", default_value = "2")]
     pub(crate) level: Level,

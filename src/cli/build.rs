@@ -184,6 +184,7 @@ fn toolkit_options(program: &Program) -> toolkit::Options {
     let mut options = toolkit::Options::default();
     options.debug_info = program.debug_info;
     options.strip = program.strip;
+    options.position_independent = program.pic;
     // Text was checked as it was read, and the front end keeps the rules.
     options.trust_input = true;
     let (passes, flags) = (&mut options.passes, &program.inspection);

@@ -22,7 +22,9 @@ pub(crate) fn conform(arguments: &Conform) -> Result<(), Error> {
     let name = arguments.target.clone().unwrap_or_else(targets::host_name);
     let target = targets::find(&name, arguments.cpu.as_deref())?;
     let target = if arguments.soft_float { target.with_soft_float()? } else { target };
-    let suite = toolkit::suite(&*target, toolkit::Options::default());
+    let mut options = toolkit::Options::default();
+    options.position_independent = arguments.pic;
+    let suite = toolkit::suite(&*target, options);
     show_only_the_first_panic();
     match &arguments.files[..] {
         [] => random_cases(suite, target.description(), arguments),
@@ -84,7 +86,8 @@ fn random_cases(suite: Suite, target: &Description, arguments: &Conform) -> Resu
             }
             let number = failure.index.unwrap_or_default() + 1;
             let floats = if arguments.soft_float { " --soft-float" } else { "" };
-            let command = format!("cortado conform --target {} --cpu {}{floats}", target.name, target.cpu);
+            let addresses = if arguments.pic { " --pic" } else { "" };
+            let command = format!("cortado conform --target {} --cpu {}{floats}{addresses}", target.name, target.cpu);
             Err(Error::new(Fault::Input, format!("case {number} fails: {}", failure.summary()))
                 .note("shrunk to", format_args!("{} instructions, in {}", failure.case.instructions(), path.display()))
                 .note("found by", format_args!("{command} --seed {seed} --cases {cases}"))

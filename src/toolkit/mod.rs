@@ -59,6 +59,8 @@ pub struct Options {
     pub machine: Option<&'static Machine>,
     /// Build for bare metal, and for this memory.
     pub board: Option<(BareMetal, Memory)>,
+    /// Make code that runs wherever it is loaded, as a shared object or a position-independent executable needs.
+    pub position_independent: bool,
     /// Fill in [`Output::map`].
     pub map: bool,
 }
@@ -106,6 +108,7 @@ fn machine_code(
     codegen.for_size = options.passes.level == Level::Size;
     codegen.verify = options.passes.check;
     codegen.listing = emit == Emit::Assembly;
+    codegen.position_independent = options.position_independent;
     codegen.bare_metal = options.board.as_ref().map(|board| board.0);
     let functions = phases.time("code generation", || targets::compile(target, &mut module, codegen))?;
     if emit == Emit::Assembly {
@@ -141,7 +144,7 @@ pub fn pack(
     options: &Options,
 ) -> Result<Object, Error> {
     object::check_data_size(module)?;
-    let mut builder = object::Builder::new(module, target, functions);
+    let mut builder = object::Builder::new(module, target, functions, options.position_independent);
     if options.debug_info {
         let sections = cortado_debuginfo::write(&dwarf::describe(module, target, functions))?;
         builder.add_debug_sections(sections, options.machine)?;
@@ -174,9 +177,11 @@ fn link_error(error: linker::Error) -> Error {
 /// The conformance suite for a target, with Cortado's linker. `docs/conformance.md` is its manual.
 #[cfg(feature = "conformance")]
 pub fn suite(target: &dyn Target, options: Options) -> crate::conformance::Suite<'_> {
-    crate::conformance::Suite::new(target, move |module, functions, description| {
+    let position_independent = options.position_independent;
+    let suite = crate::conformance::Suite::new(target, move |module, functions, description| {
         link(&[pack(module, functions, description, &options)?], &options)
-    })
+    });
+    suite.with_position_independence(position_independent)
 }
 
 #[derive(Default)]

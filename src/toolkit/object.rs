@@ -3,6 +3,7 @@
 //! Each function and datum gets a section, so that a linker can drop it. All sections of a kind share one name:
 //! GNU ld moves those called `.text.exit` or `.text.hot`, and frame tables need the functions to stay in order.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cortado_debuginfo as debuginfo;
@@ -18,6 +19,9 @@ use crate::{Error, Fault};
 
 /// The most bytes of data that a file may hold. They are all in memory, several times over, while it is written.
 const MOST_STORED_BYTES: u64 = 1 << 30;
+
+/// The bit of `e_flags` that says that MIPS code is position-independent.
+const MIPS_PIC: u32 = 2;
 
 pub(super) fn check_data_size(module: &Module) -> Result<(), Error> {
     let stored = || module.data.iter().filter(|(_, data)| !is_zeroed(data));
@@ -42,19 +46,29 @@ pub(super) struct Builder<'a> {
     target: &'a Description,
     object: Object,
     symbols: SecondaryMap<ir::Symbol, Option<SymbolId>>,
+    is_position_independent: bool,
+    /// The local names by which position-independent code calls exported functions, which no other object can replace.
+    local_names: BTreeMap<ir::Symbol, SymbolId>,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(module: &'a Module, target: &'a Description, functions: &[CompiledFunction]) -> Self {
+    pub(super) fn new(
+        module: &'a Module,
+        target: &'a Description,
+        functions: &[CompiledFunction],
+        is_position_independent: bool,
+    ) -> Self {
         let format = Format {
             machine: target.elf_machine,
             is_64_bit: target.layout.word_bytes() == 8,
             is_big_endian: target.layout.endian() == Endian::Big,
-            flags: target.elf_flags,
+            flags: target.elf_flags
+                | if is_position_independent && target.architecture == "mips" { MIPS_PIC } else { 0 },
         };
         let mut object = Object::new("the program", format);
         object.add_build_attributes(&target.build_attributes);
-        let mut builder = Self { module, target, object, symbols: SecondaryMap::new() };
+        let (symbols, local_names) = Default::default();
+        let mut builder = Self { module, target, object, symbols, is_position_independent, local_names };
         functions.iter().for_each(|function| builder.add_function(function));
         module.data.iter().for_each(|(&symbol, data)| builder.add_data(symbol, data));
         if let Some((symbol, table)) = targets::frame_table(module, functions, target) {
@@ -65,7 +79,11 @@ impl<'a> Builder<'a> {
         builder
     }
 
-    pub(super) fn finish(self) -> Object {
+    pub(super) fn finish(mut self) -> Object {
+        for (function, local) in std::mem::take(&mut self.local_names) {
+            let id = self.symbol(function);
+            self.object.symbols[local.0].definition = self.object.symbols[id.0].definition;
+        }
         self.object
     }
 
@@ -100,7 +118,7 @@ impl<'a> Builder<'a> {
             offset: relocation.offset.into(),
             kind: relocation.kind,
             target: match relocation.target {
-                targets::Referent::Symbol(symbol) => Referent::Symbol(self.symbol(symbol)),
+                targets::Referent::Symbol(symbol) => Referent::Symbol(self.symbol_for_code(symbol)),
                 targets::Referent::Code => Referent::Section(code),
                 targets::Referent::Constants => Referent::Section(constants),
             },
@@ -113,8 +131,14 @@ impl<'a> Builder<'a> {
         let mut section = if is_zeroed(data) {
             Section::zeroed(".bss", data.size.into(), data.alignment.into())
         } else {
-            let (name, kind) =
-                if data.writable { (".data", SectionKind::Data) } else { (".rodata", SectionKind::ReadOnly) };
+            let (name, kind) = match data.writable {
+                true => (".data", SectionKind::Data),
+                // A loader fills in the pointers, and then makes it read-only.
+                false if self.is_position_independent && !data.pointers.is_empty() => {
+                    (".data.rel.ro", SectionKind::Data)
+                }
+                false => (".rodata", SectionKind::ReadOnly),
+            };
             let mut bytes = data.bytes.clone();
             bytes.resize(data.size as usize, 0);
             Section::new(name, kind, bytes, data.alignment.into())
@@ -167,6 +191,16 @@ impl<'a> Builder<'a> {
         let id = self.symbol(function);
         let definition = self.object.symbols[id.0].definition;
         self.object.add_symbol(Symbol::new(name, SymbolKind::Function, Binding::Local, definition, 0));
+    }
+
+    fn symbol_for_code(&mut self, symbol: ir::Symbol) -> SymbolId {
+        let declaration = &self.module.symbols[symbol];
+        if !(self.is_position_independent && declaration.exported) {
+            return self.symbol(symbol);
+        }
+        let local =
+            || Symbol::new(declaration.name.clone(), SymbolKind::Function, Binding::Local, Definition::Undefined, 0);
+        *self.local_names.entry(symbol).or_insert_with(|| self.object.add_symbol(local()))
     }
 
     /// The object's symbol for one of the module's. It stays undefined until [`Self::define`] places it.

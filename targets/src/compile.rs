@@ -4,7 +4,7 @@ use cortado_ir::{Module, Op, Signature, Symbol, SymbolKind, Type};
 use cranelift_entity::EntitySet;
 use rayon::prelude::*;
 
-use crate::codegen::{BareStub, BareSymbols, BulkStub, Job, Stub, Work};
+use crate::codegen::{BareStub, BareSymbols, BulkStub, Imports, Job, Stub, Work};
 use crate::{CompiledFunction, Error, Target, legalize};
 
 const MAIN: &str = "cortado_main";
@@ -28,7 +28,11 @@ pub struct Options {
     pub instructions: bool,
     /// Prove each function's register allocation right.
     pub verify: bool,
-    /// Compile for one CPU with no operating system. The module must define `cortado_main` and `cortado_trap`.
+    /// Make code that runs wherever it is loaded, and that needs no relocation there. It has a constant word of data
+    /// for each symbol that another object defines, or may replace.
+    pub position_independent: bool,
+    /// Compile for one CPU with no operating system. The module must define `cortado_main` and `cortado_trap`,
+    /// unless it is position-independent, and so only a part of a program.
     pub bare_metal: Option<BareMetal>,
 }
 
@@ -50,22 +54,42 @@ pub fn compile(target: &dyn Target, module: &mut Module, options: Options) -> Re
     if module.layout != target.description().layout {
         return Err(Error::WrongLayout { target: target.description().name });
     }
+    let lack = Error::NoPositionIndependence { target: target.description().name };
+    let relative = options.position_independent.then(|| target.position_independent().ok_or(lack)).transpose()?;
+    if relative.is_some() && options.bare_metal.is_some() && module.find(MAIN).is_some() {
+        let reason = "the code that starts a board needs absolute addresses".to_owned();
+        return Err(Error::Function { function: MAIN.to_owned(), reason });
+    }
+    let target = relative.as_deref().unwrap_or(target);
     let wide_divide = legalize::run(module, target.capabilities());
     let (vectors, stubs) = match options.bare_metal {
+        // It is loaded into a program that has started the board already.
+        Some(_) if relative.is_some() => (None, declared_stubs(module, |_| None)),
         Some(board) => bare_stubs(module, board).map(|(vectors, stubs)| (Some(vectors), stubs))?,
         None => (None, linux_stubs(module)),
     };
+    let stub_symbols = || vectors.iter().chain(&stubs).map(|stub| stub.0);
+    let imports = &if relative.is_some() { Imports::declare(module, stub_symbols()) } else { Imports::default() };
     let module = &*module;
     let private = &if options.standard_calls { EntitySet::new() } else { private_functions(module) };
     let functions = module.functions.iter().map(|(&symbol, function)| (symbol, Work::Function(function)));
-    let jobs: Vec<Job> = (vectors.into_iter())
-        .chain(functions)
-        .chain(stubs)
-        .map(|(symbol, work)| Job { module, private, wide_divide, symbol, work, options })
-        .collect();
-    // Gathering every result first makes the error that is reported independent of timing.
-    let results: Vec<_> = jobs.par_iter().map(|job| target.compile(job)).collect();
-    results.into_iter().collect()
+    let works: Vec<_> = vectors.into_iter().chain(functions).chain(stubs).collect();
+    let run = |far_calls| -> Result<Vec<CompiledFunction>, Error> {
+        let job = |&(symbol, work)| Job { module, private, imports, far_calls, wide_divide, symbol, work, options };
+        // Gathering every result first makes the error that is reported independent of timing.
+        let results: Vec<_> = works.par_iter().map(|work| target.compile(&job(work))).collect();
+        results.into_iter().collect()
+    };
+    let Some(reach) = target.call_reach().map(|reach| reach as usize) else { return run(false) };
+    // With an instruction of IR for each byte, a first try would be wasted.
+    if module.functions.values().map(|function| function.placed_insts().count()).sum::<usize>() < reach {
+        let functions = run(false)?;
+        let bytes = |function: &CompiledFunction| function.code.bytes.len() + function.code.alignment as usize;
+        if functions.iter().map(bytes).sum::<usize>() < reach {
+            return Ok(functions);
+        }
+    }
+    run(true)
 }
 
 /// The functions whose every caller is known, and so can agree on another convention than C's.
@@ -119,6 +143,7 @@ fn bare_stubs(module: &mut Module, board: BareMetal) -> Result<(StubJob, Vec<Stu
 fn declared_stubs(module: &Module, own: impl Fn(&str) -> Option<Work<'static>>) -> Vec<StubJob> {
     let work = |name: &str| match name {
         _ if WITH_REGISTERS.contains(&name) => Some(Work::WithRegisters),
+        "cortado_context_register" => Some(Work::ContextRegister),
         "cortado_resume" => Some(Work::Stub(Stub::Resume)),
         "cortado_call_on_stack" => Some(Work::Stub(Stub::CallOnStack)),
         "cortado_fill_words" => Some(Work::Bulk(BulkStub::Fill)),

@@ -28,6 +28,12 @@ pub enum Error {
         /// The target's name.
         target: &'static str,
     },
+    /// The back end forms only absolute addresses.
+    #[error("{target} has no position-independent code")]
+    NoPositionIndependence {
+        /// The target's name.
+        target: &'static str,
+    },
     /// The module is written for another word size or byte order.
     #[error("the module's word size or byte order is not that of {target}")]
     WrongLayout {

@@ -63,8 +63,7 @@ const CONTEXT: u32 = 3;
 ///
 /// By the name `cortado_bare_frame_table`, it has no lines.
 pub fn frame_table(module: &Module, functions: &[CompiledFunction], target: &Description) -> Option<(Symbol, Section)> {
-    let symbol =
-        module.find(SYMBOL).or_else(|| module.find(BARE_SYMBOL)).filter(|symbol| !module.data.contains_key(symbol))?;
+    let symbol = wanted_symbol(module)?;
     let functions: Vec<_> = functions.iter().filter(|function| !function.calls.is_empty()).collect();
     let (layout, word) = (module.layout, module.layout.word_bytes());
     let places = places_by_use(&functions, word);
@@ -92,6 +91,10 @@ pub fn frame_table(module: &Module, functions: &[CompiledFunction], target: &Des
         layout.write(&mut records.bytes[offset as usize + 4..][..4], record.into());
     }
     Some((symbol, Section { bytes: records.bytes, alignment: 4, relocations }))
+}
+
+pub(crate) fn wanted_symbol(module: &Module) -> Option<Symbol> {
+    module.find(SYMBOL).or_else(|| module.find(BARE_SYMBOL)).filter(|symbol| !module.data.contains_key(symbol))
 }
 
 /// Every place that holds a reference at some call. The commonest come first, where sets name them in the fewest bytes.

@@ -18,6 +18,18 @@ pub trait Target: Send + Sync {
         Err(Error::NoSoftFloat { target: self.description().name })
     }
 
+    /// The same CPU, forming every address from the program counter, if the back end can. [`compile`](crate::compile)
+    /// uses it for [position-independent](crate::Options::position_independent) code.
+    fn position_independent(&self) -> Option<Box<dyn Target>> {
+        None
+    }
+
+    /// How many bytes a direct call reaches, if a linker cannot help it further. In a module with more code than
+    /// that, each call goes through its callee's address.
+    fn call_reach(&self) -> Option<u32> {
+        None
+    }
+
     /// Every instruction that it can emit for its CPU. The conformance suite names those that a run misses, and those
     /// that are emitted without being listed here.
     fn mnemonics(&self) -> Vec<String> {

@@ -5,7 +5,7 @@ use cortado_ir::{BinaryOp, InstData, Op, Order, Storage, Type, Value};
 use super::Arm;
 use super::format::InstructionSet;
 use super::inst::{Data, Inst, Opcode};
-use super::operand::{Memory, Mode, Operand, Shift, ShiftKind};
+use super::operand::{Displacement, Memory, Mode, Operand, Shift, ShiftKind};
 use super::registers::CONTEXT;
 use crate::codegen::{Address, Base, Constant, Reg, Selector};
 
@@ -33,7 +33,15 @@ impl Selector<'_, Arm> {
             return self.emit(Inst::JumpByTable { index, scratch: dst, table, length: self.table_length() });
         }
         self.emit(Inst::TableAddress { dst, table });
-        self.emit(Inst::JumpThrough { entry: Memory::Indexed(dst, index, Shift::new(ShiftKind::Left, 2)) });
+        let shift = Shift::new(ShiftKind::Left, 2);
+        if !self.backend().is_relative {
+            return self.emit(Inst::JumpThrough { entry: Memory::Indexed(dst, index, shift) });
+        }
+        // Each entry is the distance from itself to its target.
+        let entry = self.compute(Data::new(Opcode::Add, dst, Operand::Shifted(index, shift)));
+        let (distance, from) = (self.temporary(Type::I32), Memory::Offset(entry, Displacement::NONE));
+        self.emit(Inst::Load { storage: Storage::Whole(Type::I32), dst: distance, from, plain: true });
+        self.emit(Inst::JumpToSum { terms: [entry, distance] });
     }
 
     fn memory(&mut self, mode: Mode, Address { base, index, offset }: Address) -> Memory {

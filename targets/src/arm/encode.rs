@@ -69,6 +69,9 @@ impl Assembler<'_, Arm> {
             Inst::JumpThrough { entry } => {
                 return self.transfer(Direction::Load, Storage::Whole(Type::I32), PC, entry, false);
             }
+            Inst::JumpToSum { terms: [lhs, rhs] } => {
+                formats.data(Some(PC.into()), Data::new(Opcode::Add, lhs, rhs), Flags::Keep)
+            }
             Inst::JumpByTable { index, scratch, table, length } => {
                 return self.jump_by_table(table, length, [index, scratch].map(Reg::physical));
             }
@@ -197,6 +200,9 @@ impl Assembler<'_, Arm> {
     }
 
     pub(super) fn address(&mut self, to: PhysReg, target: Referent, offset: i32) {
+        if self.backend().is_relative {
+            return self.relative_address(to, target, offset);
+        }
         let literal = Literal::Address(target, offset);
         // In an object file, the immediates of `movw` and `movt` must each hold the whole addend.
         if self.prefers_literal(to, literal) || i16::try_from(offset).is_err() {
@@ -206,6 +212,15 @@ impl Assembler<'_, Arm> {
             self.relocate(0, kind, target, offset.into());
             self.word(self.formats().move_half(high, to, 0));
         }
+    }
+
+    fn relative_address(&mut self, to: PhysReg, target: Referent, offset: i32) {
+        let (formats, addition) = (self.formats(), self.new_label());
+        let (load, form) = formats.load_literal(to);
+        self.refer_to_distance(addition, target, offset.wrapping_sub(formats.fixed().pc_ahead), form);
+        self.word(load);
+        self.bind(addition);
+        self.word(formats.data(Some(to.into()), Data::new(Opcode::Add, to, PC), Flags::Keep));
     }
 
     /// Whether a load is better than `movw` and `movt`. In Thumb code it is, where it is shorter.

@@ -335,6 +335,10 @@ pub(crate) enum Inst {
     JumpThrough {
         entry: Memory,
     },
+    /// A jump to the sum of two registers.
+    JumpToSum {
+        terms: [Reg; 2],
+    },
     /// A jump with its table after it.
     JumpByTable {
         index: Reg,
@@ -418,6 +422,7 @@ impl Instruction for Inst {
             }
             Inst::Atomic(atomic) => atomic.operands(operands),
             Inst::TableAddress { dst, .. } => operands.output(dst),
+            Inst::JumpToSum { terms } => terms.iter_mut().for_each(|term| operands.input(term)),
             Inst::JumpThrough { entry } => entry.operands(operands),
         }
     }

@@ -38,11 +38,14 @@ use crate::codegen::{
 };
 use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, MachineInstruction, SystemCalls, Target};
 
+#[derive(Clone)]
 pub(crate) struct Arm {
     description: Description,
     abi: Abi,
     cpu: Cpu,
     set: InstructionSet,
+    /// Whether addresses are formed from the program counter.
+    is_relative: bool,
     /// The back end for code that is built for size, if that has another instruction set.
     compact: Option<Box<Arm>>,
 }
@@ -75,9 +78,15 @@ impl Arm {
             abi: registers::aapcs(set, cpu.vfp.is_some()),
             cpu,
             set,
+            is_relative: false,
             compact,
         };
         back_end(for_speed, (for_size != for_speed).then(|| Box::new(back_end(for_size, None))))
+    }
+
+    fn relative(&self) -> Box<Self> {
+        let abi = Abi { table_relocation: format::RELATIVE_32, ..self.abi.clone() };
+        Box::new(Self { abi, is_relative: true, compact: self.compact.as_deref().map(Self::relative), ..self.clone() })
     }
 }
 
@@ -100,6 +109,10 @@ impl Target for Arm {
         Ok(Box::new(Self::linux(self.description.name, self.cpu.name, false)))
     }
 
+    fn position_independent(&self) -> Option<Box<dyn Target>> {
+        Some(self.relative())
+    }
+
     fn mnemonics(&self) -> Vec<String> {
         self.cpu.mnemonics()
     }
@@ -116,6 +129,7 @@ impl Backend for Arm {
     type Note = Note;
 
     const SCALED_INDEX: bool = false;
+    const CONTEXT_REGISTER: Option<PhysReg> = Some(registers::CONTEXT);
 
     fn abi(&self) -> &Abi {
         &self.abi

@@ -34,7 +34,7 @@ pub struct Abi {
     pub return_address: i32,
     /// The alignment of functions and inner loops in code that is built for speed.
     pub fast_alignment: u32,
-    /// The kind of relocation that fills a jump table's 32-bit entry.
+    /// The kind of relocation that fills a jump table's 32-bit entry: with an address, or with a distance from the entry.
     pub table_relocation: u32,
 }
 

@@ -20,7 +20,7 @@ use super::{Backend, FrameLayout, RegSet};
 use crate::{CallSite, CompiledFunction, FrameRule, Line, Referent, Relocation, Section};
 
 /// A place in the code that branches can go to.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Label(u32);
 entity_impl!(Label, "label");
 
@@ -35,6 +35,8 @@ pub struct Assembler<'a, B: Backend> {
     gaps: Vec<Gap<B::Condition>>,
     labels: PrimaryMap<Label, Option<Mark>>,
     relocations: Vec<(Mark, Relocation)>,
+    /// The relocations, by index, that count from a label and not from their own field.
+    distances: Vec<(usize, Label)>,
     lines: Vec<(Mark, Position)>,
     rules: Vec<(Mark, FrameRule)>,
     calls: Vec<(Mark, Option<Label>, CallSite)>,
@@ -69,6 +71,7 @@ impl<'a, B: Backend> Assembler<'a, B> {
             gaps: Vec::new(),
             labels: PrimaryMap::new(),
             relocations: Vec::new(),
+            distances: Vec::new(),
             lines: Vec::new(),
             rules: Vec::new(),
             calls: Vec::new(),
@@ -206,6 +209,21 @@ impl<'a, B: Backend> Assembler<'a, B> {
         }
     }
 
+    /// How far the stack pointer is below the caller's.
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    /// Whether the frame holds the return address here, so that the link register may be overwritten.
+    pub fn has_saved_link(&self) -> bool {
+        self.described && self.frame.return_address.is_some()
+    }
+
+    /// How many bytes there are so far, without those of branches and padding.
+    pub(crate) fn fixed_bytes(&self) -> u32 {
+        self.bytes.len() as u32
+    }
+
     /// Tells debuggers of a change in the frame. Only a stub that saves registers by itself needs to.
     pub fn rule(&mut self, rule: FrameRule) {
         self.rules.push((self.mark(), rule));
@@ -307,6 +325,10 @@ impl<'a, B: Backend> Assembler<'a, B> {
         let pools = self.literal_pools.iter().map(|&[start, end]| relaxed.offset(start)..relaxed.offset(end));
         let mut literal_pools: Vec<_> = pools.chain(relaxed.table_data(self.backend)).collect();
         literal_pools.sort_by_key(|pool| pool.start);
+        for (index, from) in self.distances {
+            let (mark, field) = &mut self.relocations[index];
+            field.addend += i64::from(relaxed.offset(*mark)) - i64::from(relaxed.label(from));
+        }
         let relocations = self.relocations.into_iter();
         let relocations =
             relocations.map(|(mark, field)| Relocation { offset: relaxed.offset(mark) + field.offset, ..field });

@@ -30,6 +30,9 @@ pub trait Backend: Target + Sized {
     /// The register that an indirect call must go through, if the ABI names one.
     const CALL_REGISTER: Option<PhysReg> = None;
 
+    /// The register that holds the thread's context, if a general one does.
+    const CONTEXT_REGISTER: Option<PhysReg> = None;
+
     /// Whether a float register holds an `f32` as the equal `f64`, so that it is spilled as one.
     const WIDENS_SINGLES: bool = false;
 
@@ -97,7 +100,7 @@ pub trait Backend: Target + Sized {
     fn select_test(selector: &mut Selector<Self>, condition: Value) -> Self::Test;
 
     /// Chooses a jump through entry `index` of the table at offset `table` in the function's
-    /// constants. The index is in range, and each entry is a 32-bit address. A back end with
+    /// constants. The index is in range, and each entry is 32 bits that [`Abi::table_relocation`] fills. A back end with
     /// [table forms](Self::table_forms) passes `table` on to [`Assembler::jump_by_table`] instead.
     fn select_jump_table(selector: &mut Selector<Self>, index: Value, table: u32);
 

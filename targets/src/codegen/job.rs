@@ -6,8 +6,8 @@ use cranelift_entity::EntitySet;
 use super::layout::Graph;
 use super::variables::{self, Timeline, Tracker};
 use super::{
-    Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Stub, emit, indexing, listing, loop_addresses,
-    select, switch, traced_slots,
+    Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Imports, Stub, emit, indexing, listing,
+    loop_addresses, select, switch, traced_slots,
 };
 use crate::{CallSite, CompiledFunction, Error, Options};
 
@@ -16,6 +16,9 @@ pub struct Job<'a> {
     pub(crate) module: &'a Module,
     /// The functions that take [`Backend::private_arguments`].
     pub(crate) private: &'a EntitySet<Symbol>,
+    pub(crate) imports: &'a Imports,
+    /// Whether the module is too large for [direct calls](crate::Target::call_reach).
+    pub(crate) far_calls: bool,
     /// The support routine that the back end has an instruction for.
     pub(crate) wide_divide: Option<Symbol>,
     pub(crate) symbol: Symbol,
@@ -27,6 +30,7 @@ pub struct Job<'a> {
 pub(crate) enum Work<'a> {
     Function(&'a Function),
     WithRegisters,
+    ContextRegister,
     /// A stub that has no frame.
     Stub(Stub),
     Bulk(BulkStub),
@@ -39,6 +43,7 @@ impl Job<'_> {
         let compiled = match self.work {
             Work::Function(function) => self.function(backend, function.clone()),
             Work::WithRegisters => self.with_registers(backend),
+            Work::ContextRegister => self.context_register(backend),
             Work::Stub(stub) => self.stub(backend, stub),
             Work::Bulk(stub) => self.bulk_stub(backend, stub),
             Work::Bare(stub, symbols) => self.bare_stub(backend, stub, &symbols),
@@ -55,6 +60,7 @@ impl Job<'_> {
     fn function<B: Backend>(&self, backend: &B, mut function: Function) -> Result<CompiledFunction, String> {
         let abi = backend.abi();
         backend.prepare(&mut function);
+        self.imports.redirect(self.module, &mut function);
         traced_slots::clear_on_entry(&mut function, self.module.layout.word());
         let tables = switch::lower(&mut function, self.options.for_size);
         let graph = Graph::arrange(&mut function, &self.module.symbols, self.options.for_size);
@@ -90,6 +96,16 @@ impl Job<'_> {
         B::encode_stub(&mut assembler, Stub::WithRegisters { block });
         assembler.record_call(CallSite::default(), None);
         assembler.leave_frame();
+        B::encode_return(&mut assembler);
+        self.finish(assembler)
+    }
+
+    fn context_register<B: Backend>(&self, backend: &B) -> Result<CompiledFunction, String> {
+        let context =
+            B::CONTEXT_REGISTER.ok_or_else(|| format!("{} has no such register", backend.description().name))?;
+        let frame = FrameLayout::empty(backend);
+        let mut assembler = Assembler::new(backend, &frame);
+        B::encode_move(&mut assembler, backend.abi().integer_results[0], context);
         B::encode_return(&mut assembler);
         self.finish(assembler)
     }

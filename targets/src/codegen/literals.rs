@@ -22,6 +22,9 @@ pub enum Literal {
     Address(Referent, i32),
 }
 
+/// A word or two of a pool. An address with a label is kept as its distance from that label.
+pub(super) type Entry = (Literal, Option<Label>);
+
 /// How an instruction refers to a literal after it.
 #[derive(Clone, Copy, Debug)]
 pub struct LiteralForm {
@@ -41,9 +44,9 @@ pub(super) struct LiteralLoad {
 /// The literals that have been loaded since the last pool. Offsets take each branch at its longest.
 #[derive(Default)]
 pub(super) struct Pending {
-    labels: FxHashMap<Literal, Label>,
+    labels: FxHashMap<Entry, Label>,
     /// Each load's literal, and the last offset that it reaches.
-    limits: Vec<(u32, Literal)>,
+    limits: Vec<(u32, Entry)>,
     bytes: u32,
     /// The least limit, and the reach of the load that has it.
     tightest: Option<(u32, u32)>,
@@ -53,7 +56,7 @@ impl Pending {
     /// Records a load at offset `now`, and gives the label of its literal.
     pub(super) fn add(
         &mut self,
-        (literal, bytes): (Literal, u32),
+        (literal, bytes): (Entry, u32),
         now: u32,
         reach: u32,
         new_label: impl FnOnce() -> Label,
@@ -68,7 +71,7 @@ impl Pending {
     }
 
     pub(super) fn holds(&self, literal: Literal) -> bool {
-        self.labels.contains_key(&literal)
+        self.labels.contains_key(&(literal, None))
     }
 
     /// Whether one more instruction might put a literal out of reach.
@@ -82,7 +85,7 @@ impl Pending {
     }
 
     /// The literals, the most urgent first.
-    pub(super) fn into_pool(mut self) -> Vec<(Label, Literal)> {
+    pub(super) fn into_pool(mut self) -> Vec<(Label, Entry)> {
         self.limits.sort_by_key(|&(limit, _)| limit);
         self.limits.iter().filter_map(|&(_, literal)| Some((self.labels.remove(&literal)?, literal))).collect()
     }

@@ -20,6 +20,7 @@ mod dead_ends;
 mod detours;
 mod emit;
 mod frame;
+mod imports;
 mod indexing;
 mod job;
 mod layout;
@@ -43,6 +44,7 @@ pub use backend::{Backend, BranchForm, BulkStub, Callee, Constant, Decoded, Stub
 pub use bare::{BareStub, BareSymbols};
 pub use cortado_regalloc::{Machine, PhysReg, RegClass, RegSet, SpillSlot, VirtualReg};
 pub use frame::FrameLayout;
+pub(crate) use imports::Imports;
 pub use job::Job;
 pub(crate) use job::Work;
 pub use literals::{Literal, LiteralForm};

@@ -166,6 +166,10 @@ impl<B: Backend> Selector<'_, B> {
             (Op::Call(symbol), &[low, high, divisor]) if self.job.wide_divide == Some(symbol) => {
                 B::select_wide_divide(self, self.result(inst.results[0]), [low, high, divisor]);
             }
+            (Op::Call(symbol), arguments) if self.job.far_calls => {
+                let address = self.materialize_here(Constant::Address(symbol, 0));
+                self.call(inst, CallTarget::Indirect(address), arguments);
+            }
             (Op::Call(symbol), arguments) => self.call(inst, CallTarget::Direct(symbol), arguments),
             (Op::CallIndirect, [address, arguments @ ..]) => {
                 let address = self.passed_reg(*address);
@@ -244,7 +248,8 @@ impl<B: Backend> Selector<'_, B> {
             let parts = self.own_parts(result);
             self.in_result_registers(result, parts)
         });
-        let attributes = inst.op.symbol().map(|symbol| self.job.module.symbols[symbol].attributes).unwrap_or_default();
+        let callee = inst.op.symbol().or_else(|| self.job.imports.callee(self.function, inst.operands[0]));
+        let attributes = callee.map(|symbol| self.job.module.symbols[symbol].attributes).unwrap_or_default();
         self.push(Action::Call(Box::new(Call {
             target,
             arguments: in_registers,

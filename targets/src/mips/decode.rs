@@ -3,7 +3,7 @@
 use super::Mips;
 use super::encode::NOP;
 use super::opcodes::{Field, Opcode, Opcode::*, Row};
-use super::registers::{CONTEXT, NAMES, RA, SP, T9, fpr, gpr, is_float};
+use super::registers::{AT, CONTEXT, NAMES, RA, SP, T9, fpr, gpr, is_float};
 use crate::codegen::{Behaviour, Decoded, Effects, PhysReg, RegSet};
 
 // No instruction names an odd float register, so these numbers are free.
@@ -43,7 +43,11 @@ impl Mips {
             Mfhi | Mflo => reads = reads.with(HI_AND_LO),
             CUn | CEq | COlt | COle => writes = writes.with(FLOAT_FLAG),
             Bc1f | Bc1t | Movf | Movt | FloatMovf | FloatMovt => reads = reads.with(FLOAT_FLAG),
-            Jal | Jalr => {
+            // It only reads the program counter. A call's distance is still zero here.
+            Bal if Field::Relative.read(word) != 0 => {
+                (writes, behaviour) = (writes.with(RA.physical()), Behaviour::Fixed);
+            }
+            Bal | Jal | Jalr => {
                 let arguments = self.abi.integer_arguments.iter().chain(&self.abi.float_arguments).copied();
                 let needed = self.preserved() | arguments.chain((opcode == Jalr).then(|| T9.physical())).collect();
                 (writes, behaviour) = (writes.with(RA.physical()), Behaviour::Calls(needed));
@@ -56,6 +60,10 @@ impl Mips {
             Ll | Sc | Sync => behaviour = Behaviour::Fixed,
             Syscall | Break => (reads, behaviour) = (EVERYTHING, Behaviour::Fixed),
             _ => {}
+        }
+        // A long jump overwrites it ahead of its delay slot.
+        if self.is_relative && reads.contains(AT.physical()) && !matches!(behaviour, Behaviour::Leaves(_)) {
+            behaviour = Behaviour::Fixed;
         }
         Effects { reads, writes, behaviour }
     }

@@ -1,6 +1,6 @@
 //! Encodes instructions. Each branch, jump and call gets a `nop` for its delay slot.
 //!
-//! This is the only place that knows how a symbol's address is formed.
+//! This and `relative` are the only places that know how a symbol's address is formed.
 
 use cortado_ir::{Storage, Type};
 
@@ -54,7 +54,7 @@ impl Mips {
 impl Assembler<'_, Mips> {
     pub(super) fn operation(&mut self, operation: Operation) {
         self.put(&self.backend().bytes(self.backend().word(operation)));
-        if matches!(operation.opcode, Jal | Jalr | Jr) {
+        if matches!(operation.opcode, Bal | Jal | Jalr | Jr) {
             self.put(Mips::DELAY_SLOT);
         }
     }
@@ -106,6 +106,10 @@ impl Assembler<'_, Mips> {
         let (referent, offset) = match displacement {
             Displacement::Bytes(offset) => (None, offset),
             Displacement::Slot(slot, offset) => (None, self.frame().slot(slot) as i32 + offset),
+            // Such code only ever asks for the address itself.
+            Displacement::Address(referent, offset) if self.backend().is_relative => {
+                return self.relative_address(operation.output, referent, offset);
+            }
             Displacement::Address(referent, offset) => (Some(referent), offset),
         };
         let relocate = |this: &mut Self, kind| referent.map(|referent| this.relocate(0, kind, referent, offset.into()));
@@ -135,6 +139,9 @@ impl Assembler<'_, Mips> {
             Constant::Bits(Type::F32, bits) if bits as u16 == 0 => {
                 self.integer(AT, bits as i32);
                 self.operation(Mtc1.on([AT]).to(to));
+            }
+            Constant::Bits(ty @ (Type::F32 | Type::F64), bits) if self.backend().is_relative => {
+                self.float_from_integers(to, ty, bits);
             }
             Constant::Bits(ty @ (Type::F32 | Type::F64), bits) => {
                 let pooled = Displacement::Address(Referent::Constants, self.pool(ty, bits) as i32);
@@ -180,6 +187,7 @@ impl Assembler<'_, Mips> {
 
     pub(super) fn call(&mut self, callee: Callee) {
         match callee {
+            Callee::Direct(symbol) if self.backend().is_relative => self.relative_call(symbol),
             Callee::Direct(symbol) => {
                 self.relocate(0, REGION_26, Referent::Symbol(symbol), 0);
                 self.operation(Jal.on([]));

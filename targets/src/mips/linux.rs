@@ -6,6 +6,7 @@ use super::Mips;
 use super::arguments::HOME_BYTES;
 use super::opcodes::Opcode::*;
 use super::registers::{A0, A1, A2, A3, AT, RA, SP, T9, V0, ZERO, is_float};
+use crate::Referent;
 use crate::codegen::{Assembler, Callee, Reg, Stub};
 
 const EXIT_THREAD: i32 = 4001;
@@ -35,7 +36,12 @@ impl Assembler<'_, Mips> {
             Stub::Start { main, gives_status } => {
                 self.copy(A0, SP);
                 self.first_frame(SP, SP);
-                self.call(Callee::Direct(main));
+                if self.backend().is_relative {
+                    self.relative_address(T9, Referent::Symbol(main), 0);
+                    self.call(Callee::Indirect(T9.physical()));
+                } else {
+                    self.call(Callee::Direct(main));
+                }
                 self.copy(A0, if gives_status { V0 } else { ZERO });
                 self.numbered_call(self.backend().description.system_calls.exit as i32);
             }

@@ -12,6 +12,7 @@ mod inst;
 mod linux;
 mod opcodes;
 mod registers;
+mod relative;
 mod select;
 
 use cortado_ir::{DataLayout, Endian, Function, InstData, Type, Value};
@@ -47,10 +48,13 @@ const ELF_O32: u32 = 0x1005;
 const ELF_RELEASE_1: u32 = 0x5000_0000;
 const ELF_RELEASE_2: u32 = 0x7000_0000;
 
+#[derive(Clone)]
 pub(crate) struct Mips {
     description: Description,
     abi: Abi,
     cpu: Cpu,
+    /// Whether addresses are formed from the program counter.
+    is_relative: bool,
 }
 
 impl Mips {
@@ -78,7 +82,7 @@ impl Mips {
             system_calls: SystemCalls { read: 4003, write: 4004, exit: 4246 },
             emulator: vec![qemu, "-cpu", cpu.qemu_name],
         };
-        Self { description, abi: registers::o32(has_fpu), cpu }
+        Self { description, abi: registers::o32(has_fpu), cpu, is_relative: false }
     }
 
     fn has(&self, feature: Feature) -> bool {
@@ -86,6 +90,8 @@ impl Mips {
             Feature::Release1 | Feature::System => true,
             Feature::Release2 => self.cpu.has_release_2,
             Feature::Fpu => self.cpu.has_fpu,
+            Feature::AbsoluteCode => !self.is_relative,
+            Feature::RelativeCode => self.is_relative,
         }
     }
 }
@@ -110,6 +116,15 @@ impl Target for Mips {
         Ok(Box::new(Self::new(self.description.layout.endian(), Cpu { has_fpu: false, ..self.cpu })))
     }
 
+    fn position_independent(&self) -> Option<Box<dyn Target>> {
+        let abi = Abi { table_relocation: encode::RELATIVE_32, ..self.abi.clone() };
+        Some(Box::new(Self { abi, is_relative: true, ..self.clone() }))
+    }
+
+    fn call_reach(&self) -> Option<u32> {
+        self.is_relative.then_some(1 << 17)
+    }
+
     fn mnemonics(&self) -> Vec<String> {
         let rows = opcodes::ROWS.iter().filter(|row| self.has(row.feature) && row.feature != Feature::System);
         let all = rows.flat_map(decode::mnemonics);
@@ -132,6 +147,7 @@ impl Backend for Mips {
     type Note = Operation;
 
     const SCALED_INDEX: bool = false;
+    const CONTEXT_REGISTER: Option<PhysReg> = Some(registers::gpr(30));
     const DELAY_SLOT: &'static [u8] = &encode::NOP.to_be_bytes();
     const CALL_REGISTER: Option<PhysReg> = Some(registers::gpr(25));
 
@@ -225,18 +241,26 @@ impl Backend for Mips {
     fn branch_forms(&self, condition: Option<Operation>) -> &'static [BranchForm] {
         const NEAR: BranchForm = BranchForm { size: 4, reach: 4 - (1 << 17)..=1 << 17 };
         const REGION: i32 = 1 << 28;
+        const FAR: u32 = relative::LONG_JUMP_BYTES;
         match condition {
+            None if self.is_relative => &const { [NEAR, BranchForm { size: FAR, reach: -REGION..=REGION }] },
+            Some(_) if self.is_relative => &const { [NEAR, BranchForm { size: FAR + 8, reach: -REGION..=REGION }] },
             None => &const { [NEAR, BranchForm { size: 8, reach: -REGION..=REGION }] },
             Some(_) => &const { [NEAR, BranchForm { size: 12, reach: -REGION..=REGION }] },
         }
     }
 
-    /// A long form ends in `j`. What is in its delay slot is also where the opposite branch goes.
+    /// A long form ends in `j` or `jr`. What is in its delay slot is also where the opposite branch goes.
     fn write_branch(&self, code: &mut Vec<u8>, condition: Option<Operation>, size: u32, distance: i32) {
         let branch = condition.unwrap_or(Opcode::Beq.on([]));
         let over = |branch: Operation, bytes: i32| self.word(Operation { number: bytes / 4 - 1, ..branch });
         let words: &[u32] = match size {
             4 => &[over(branch, distance)],
+            relative::LONG_JUMP_BYTES => &self.long_jump(distance),
+            _ if self.is_relative => {
+                &[&[over(branch.inverted_if(true), size as i32), encode::NOP][..], &self.long_jump(distance - 8)]
+                    .concat()
+            }
             8 => &[encode::NOP, self.word(Opcode::J.on([]))],
             _ => &[over(branch.inverted_if(true), 12), encode::NOP, self.word(Opcode::J.on([]))],
         };
@@ -244,7 +268,7 @@ impl Backend for Mips {
     }
 
     fn branch_relocation(&self, size: u32) -> Option<(u32, u32)> {
-        (size > 4).then_some((size - 4, encode::REGION_26))
+        (size > 4 && !self.is_relative).then_some((size - 4, encode::REGION_26))
     }
 
     fn write_padding(&self, code: &mut Vec<u8>, size: u32) {

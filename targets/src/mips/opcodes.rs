@@ -111,6 +111,10 @@ pub(super) enum Feature {
     Release2,
     /// The FPU of release 2.
     Fpu,
+    /// Only code at a fixed address uses it.
+    AbsoluteCode,
+    /// Only position-independent code uses it.
+    RelativeCode,
     /// Only the stubs for bare metal use it.
     System,
 }
@@ -155,9 +159,7 @@ opcodes! {
         Addiu "addiu" 0x2400_0000 SIGNED;
         Or "or" 0x25 THREE;
         Lui "lui" 0x3c00_0000 &[Output(RT), Unsigned];
-        Jal "jal" 0x0c00_0000 &[Region];
         Jalr "jalr" 0xf809 &[Input(0, RS)];
-        J "j" 0x0800_0000 &[Region];
         Jr "jr" 0x08 &[Input(0, RS)];
         Beq "beq" 0x1000_0000 BRANCH_ON_TWO;
         Bne "bne" 0x1400_0000 BRANCH_ON_TWO;
@@ -204,6 +206,13 @@ opcodes! {
         Sync "sync" 0x0f &[];
         Syscall "syscall" 0x0c &[];
         Break "break" 0x0d &[];
+    }
+    AbsoluteCode {
+        Jal "jal" 0x0c00_0000 &[Region];
+        J "j" 0x0800_0000 &[Region];
+    }
+    RelativeCode {
+        Bal "bal" 0x0411_0000 &[Relative];
     }
     Release2 {
         Rotr "rotr" 0x0020_0002 SHIFT;

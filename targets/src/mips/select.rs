@@ -69,8 +69,16 @@ impl Selector<'_, Mips> {
     pub(super) fn jump_table(&mut self, index: Value, table: u32) {
         let index = self.reg(index);
         let offset = self.evaluate(Sll.with(index, 2));
-        let entry = Inst::Access(Lw.on([offset]), Displacement::Address(Referent::Constants, table as i32));
-        let target = self.evaluate(entry);
+        let table = Displacement::Address(Referent::Constants, table as i32);
+        let target = if self.backend().is_relative {
+            // Each entry is the distance from itself to its target.
+            let first = self.evaluate(Inst::Access(Addiu.on([ZERO]), table));
+            let entry = self.evaluate(Addu.on([first, offset]));
+            let distance = self.evaluate(Lw.on([entry]));
+            self.evaluate(Addu.on([entry, distance]))
+        } else {
+            self.evaluate(Inst::Access(Lw.on([offset]), table))
+        };
         self.emit(Jr.on([target]).into());
     }
 
@@ -181,7 +189,9 @@ impl Selector<'_, Mips> {
             Base::Value(base) => (self.source(base), Displacement::Bytes(offset)),
             Base::Context => (CONTEXT, Displacement::Bytes(offset)),
             Base::Slot(slot) => (SP, Displacement::Slot(slot, offset)),
-            Base::Symbol(symbol) if self.hoists_constants() && i16::try_from(offset).is_ok() => {
+            Base::Symbol(symbol)
+                if self.backend().is_relative || (self.hoists_constants() && i16::try_from(offset).is_ok()) =>
+            {
                 (self.materialize(Constant::Address(symbol, 0)), Displacement::Bytes(offset))
             }
             Base::Symbol(symbol) => (ZERO, Displacement::Address(Referent::Symbol(symbol), offset)),

@@ -5,7 +5,7 @@
 use cortado_ir::{Storage, Symbol, Type};
 
 use super::PowerPc;
-use super::inst::{Count, Flag, Mask, Memory};
+use super::inst::{Arithmetic, Count, Flag, Mask, Memory};
 use super::registers::{R0, R12, SP};
 use crate::Referent;
 use crate::codegen::{Assembler, PhysReg, Reg};
@@ -15,6 +15,11 @@ pub(super) const ADDRESS_LOW: u32 = 4;
 pub(super) const ADDRESS_HIGH_ADJUSTED: u32 = 6;
 pub(super) const RELATIVE_24: u32 = 10;
 pub(super) const RELATIVE_32: u32 = 26;
+const RELATIVE_LOW: u32 = 250;
+const RELATIVE_HIGH_ADJUSTED: u32 = 252;
+
+/// `bcl 20, 31, .+4`, which CPUs know for a way to read the program counter, and not for a call.
+const LINK_TO_NEXT: u32 = 0x429f_0005;
 
 const ADD_IMMEDIATE: u32 = 14;
 const ADD_IMMEDIATE_SHIFTED: u32 = 15;
@@ -166,10 +171,17 @@ impl Assembler<'_, PowerPc> {
             Memory::Slot(slot, offset) => {
                 self.transfer(Transfer(opcode), rt, Memory::Offset(SP.into(), self.frame().slot(slot) as i32 + offset));
             }
-            Memory::Symbol(symbol, offset) => self.absolute(opcode, rt, R0.into(), Referent::Symbol(symbol), offset),
+            Memory::Symbol(symbol, offset) => self.linked(opcode, rt, Referent::Symbol(symbol), offset),
             Memory::Pooled(ty, bits) => {
                 let offset = self.pool(ty, bits);
-                self.absolute(opcode, rt, R0.into(), Referent::Constants, offset as i32);
+                self.linked(opcode, rt, Referent::Constants, offset as i32);
+            }
+            // Each entry is the distance from itself to its target.
+            Memory::Table(offset, index) if self.backend().is_relative => {
+                self.linked(ADD_IMMEDIATE, R12.into(), Referent::Constants, offset as i32);
+                self.word(x_form(31, R12, R12, index, Arithmetic::Add as u32));
+                self.word(d_form(opcode, rt, R12, 0));
+                self.word(x_form(31, rt, rt, R12, Arithmetic::Add as u32));
             }
             Memory::Table(offset, index) => self.absolute(opcode, rt, index, Referent::Constants, offset as i32),
         }
@@ -180,7 +192,30 @@ impl Assembler<'_, PowerPc> {
         self.word(i_form(0) | LINK);
     }
 
-    /// A D-form instruction on an address that the linker fills in, plus `index`.
+    /// A D-form instruction on an address that the linker fills in.
+    fn linked(&mut self, opcode: u32, rt: Reg, referent: Referent, offset: i32) {
+        if !self.backend().is_relative {
+            return self.absolute(opcode, rt, R0.into(), referent, offset);
+        }
+        let keeps_link = !self.has_saved_link();
+        if keeps_link {
+            self.word(move_from_link(R0));
+        }
+        self.word(LINK_TO_NEXT);
+        let anchor = self.fixed_bytes();
+        self.word(move_from_link(R12));
+        if keeps_link {
+            self.word(move_to_special(Special::Link, R0));
+        }
+        for (kind, opcode, rt) in
+            [(RELATIVE_HIGH_ADJUSTED, ADD_IMMEDIATE_SHIFTED, R12.into()), (RELATIVE_LOW, opcode, rt)]
+        {
+            self.relocate(2, kind, referent, offset.wrapping_add_unsigned(self.fixed_bytes() + 2 - anchor).into());
+            self.word(d_form(opcode, rt, R12, 0));
+        }
+    }
+
+    /// The same for an absolute address, plus `index`.
     fn absolute(&mut self, opcode: u32, rt: Reg, index: Reg, referent: Referent, offset: i32) {
         self.relocate(2, ADDRESS_HIGH_ADJUSTED, referent, offset.into());
         self.word(d_form(ADD_IMMEDIATE_SHIFTED, R12, index, 0));

@@ -25,10 +25,13 @@ use crate::codegen::{
 };
 use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
 
+#[derive(Clone)]
 pub(crate) struct PowerPc {
     description: Description,
     abi: Abi,
     has_float_unit: bool,
+    /// Whether addresses are formed from the program counter.
+    is_relative: bool,
 }
 
 /// The models without the classic float unit. The e500's own works on the general registers, and is not used.
@@ -55,7 +58,7 @@ impl PowerPc {
             system_calls: SystemCalls { read: 3, write: 4, exit: 234 },
             emulator: vec!["qemu-ppc", "-cpu", cpu],
         };
-        Self { description, abi: registers::system_v(has_float_unit), has_float_unit }
+        Self { description, abi: registers::system_v(has_float_unit), has_float_unit, is_relative: false }
     }
 }
 
@@ -72,6 +75,11 @@ impl Target for PowerPc {
         Ok(Box::new(Self::new(self.description.cpu, false)))
     }
 
+    fn position_independent(&self) -> Option<Box<dyn Target>> {
+        let abi = Abi { table_relocation: format::RELATIVE_32, ..self.abi.clone() };
+        Some(Box::new(Self { abi, is_relative: true, ..self.clone() }))
+    }
+
     fn mnemonics(&self) -> Vec<String> {
         let plain = "addc addi addic addic. addis andi. andis. b bl bc bcctr bcctrl bclr cmp cmpi cmpl cmpli lmw lwarx \
             mfcr mfspr mtspr mulli ori oris sc stmw stwcx. stwux subfc subfic sync tw xori xoris";
@@ -86,6 +94,7 @@ impl Target for PowerPc {
             (self.has_float_unit, floats, ""),
             (self.has_float_unit, "lfs lfd stfs stfd", "ux"),
             (self.description.cpu == "405", "dcbt", ""),
+            (self.is_relative, "bcl", ""),
         ];
         let mut mnemonics = Vec::new();
         for (_, names, suffixes) in groups.into_iter().filter(|group| group.0) {
@@ -109,6 +118,7 @@ impl Backend for PowerPc {
     type Note = Recordable;
 
     const SCALED_INDEX: bool = false;
+    const CONTEXT_REGISTER: Option<PhysReg> = Some(registers::CONTEXT);
     const WIDENS_SINGLES: bool = true;
 
     fn abi(&self) -> &Abi {

@@ -237,7 +237,9 @@ impl Selector<'_, PowerPc> {
             Base::Slot(slot) if index.is_none() => return Memory::Slot(slot, offset),
             Base::Slot(slot) => (self.materialize(Constant::Slot(slot)), offset),
             Base::Symbol(symbol) if index.is_some() => (self.materialize(Constant::Address(symbol, offset)), 0),
-            Base::Symbol(symbol) if self.hoists_constants() => (self.materialize(Constant::Address(symbol, 0)), offset),
+            Base::Symbol(symbol) if self.hoists_constants() || self.backend().is_relative => {
+                (self.materialize(Constant::Address(symbol, 0)), offset)
+            }
             Base::Symbol(symbol) => return Memory::Symbol(symbol, offset),
         };
         match index.map(|(index, _)| self.reg(index)) {

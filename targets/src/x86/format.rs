@@ -5,8 +5,9 @@
 use cortado_ir::{Symbol, Type};
 
 use super::X86;
+use super::frame::{POP, PUSH};
 use super::inst::{Arithmetic, Base, Flags, Memory, Place, Width};
-use super::registers::{SP, code};
+use super::registers::{AX, CX, SP, code};
 use crate::Referent;
 use crate::codegen::{Assembler, PhysReg, Reg};
 
@@ -171,6 +172,9 @@ impl Assembler<'_, X86> {
     }
 
     pub(super) fn symbol_address(&mut self, to: PhysReg, symbol: Symbol, offset: i32) {
+        if self.backend().is_relative {
+            return self.relative_address(to, symbol, offset);
+        }
         // An image lies in the lowest 2 GB and not in the first page, but a far offset may leave them.
         if !self.backend().cpu.is_64_bit() || (-(1 << 12)..1 << 30).contains(&offset) {
             self.plus_reg(0xb8, Width::Bits32, to);
@@ -180,6 +184,46 @@ impl Assembler<'_, X86> {
             self.relocate(0, ABSOLUTE_WORD, Referent::Symbol(symbol), offset.into());
             self.put(&[0; 8]);
         }
+    }
+
+    fn relative_address(&mut self, to: PhysReg, symbol: Symbol, offset: i32) {
+        if !self.backend().cpu.is_64_bit() {
+            let anchor = self.read_program_counter(to);
+            self.opcode(Opcode::LOAD_ADDRESS, Width::Bits32, [0; 3], false);
+            return self.anchored(code(to), (to, anchor), Referent::Symbol(symbol), offset);
+        }
+        // A far offset may be beyond the reach of a displacement from here.
+        let near = if (-(1 << 24)..1 << 24).contains(&offset) { offset } else { 0 };
+        self.reg_rm(
+            Opcode::LOAD_ADDRESS,
+            Width::Bits64,
+            to,
+            Memory { offset: near, ..Memory::of(Base::Symbol(symbol)) },
+        );
+        if near != offset {
+            self.reg_rm(Opcode::LOAD_ADDRESS, Width::Bits64, to, Memory::at(to, offset));
+        }
+    }
+
+    /// In 32-bit mode only a call reveals it. CPUs know that one to the next instruction will have no return.
+    /// Gives the place in the code whose address `to` then has.
+    fn read_program_counter(&mut self, to: PhysReg) -> u32 {
+        self.put(&[0xe8, 0, 0, 0, 0]);
+        let anchor = self.fixed_bytes();
+        self.set_depth(self.depth() + 4);
+        self.pop(to);
+        anchor
+    }
+
+    fn pop(&mut self, to: PhysReg) {
+        self.plus_reg(POP, Width::Bits32, to);
+        self.set_depth(self.depth() - 4);
+    }
+
+    /// The ModRM byte and the displacement for an address, when `base` has that of the place `anchor` in the code.
+    fn anchored(&mut self, reg: u8, (base, anchor): (PhysReg, u32), referent: Referent, offset: i32) {
+        self.put(&[fields(2, reg, code(base))]);
+        self.field(RELATIVE_32, referent, offset.wrapping_add_unsigned(self.fixed_bytes() - anchor).into());
     }
 
     fn with_mod_rm(&mut self, opcode: Opcode, width: Width, field: Field, rm: Place, immediate: &[u8]) {
@@ -211,6 +255,17 @@ impl Assembler<'_, X86> {
             }
         };
         let offset = memory.offset + offset as i32;
+        if let Some(referent) = referent.filter(|_| self.backend().is_relative && !is_64_bit) {
+            // Only the function's constants come here. No register is kept free, so one is borrowed.
+            let base = if reg == code(AX) { CX } else { AX };
+            self.plus_reg(PUSH, Width::Bits32, base);
+            self.set_depth(self.depth() + 4);
+            let anchor = self.read_program_counter(base);
+            self.opcode(opcode, width, [0; 3], false);
+            self.anchored(reg, (base, anchor), referent, offset);
+            self.put(immediate);
+            return self.pop(base);
+        }
         let (index, scale) = memory.index.map_or((NO_INDEX, 0), |(index, scale)| (code(index.physical()), scale));
         self.opcode(opcode, width, [reg, index, base.unwrap_or(0)], is_low_byte);
         match (base, referent) {

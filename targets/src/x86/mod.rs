@@ -29,12 +29,15 @@ use crate::codegen::{
 };
 use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
 
+#[derive(Clone)]
 pub(crate) struct X86 {
     description: Description,
     abi: Abi,
     private_abi: Abi,
     cpu: Cpu,
     word: Width,
+    /// Whether addresses are formed from the program counter.
+    is_relative: bool,
 }
 
 impl X86 {
@@ -57,7 +60,7 @@ impl X86 {
         };
         if cpu.is_64_bit() {
             let abi = registers::system_v_64();
-            return Self { description, private_abi: abi.clone(), abi, cpu, word: Width::Bits64 };
+            return Self { description, private_abi: abi.clone(), abi, cpu, word: Width::Bits64, is_relative: false };
         }
         let description = Description {
             name: "i686-linux",
@@ -70,7 +73,7 @@ impl X86 {
             ..description
         };
         let (abi, private_abi) = (registers::system_v_32(), registers::private_32(!cpu.uses_x87()));
-        Self { description, abi, private_abi, cpu, word: Width::Bits32 }
+        Self { description, abi, private_abi, cpu, word: Width::Bits32, is_relative: false }
     }
 
     fn width(&self, ty: Type) -> Width {
@@ -93,6 +96,11 @@ impl Target for X86 {
             saturating_float_to_int: !self.cpu.uses_x87(),
             ..Capabilities::ALL
         }
+    }
+
+    fn position_independent(&self) -> Option<Box<dyn Target>> {
+        let abi = Abi { table_relocation: format::RELATIVE_32, ..self.abi.clone() };
+        Some(Box::new(Self { abi, is_relative: true, ..self.clone() }))
     }
 
     fn mnemonics(&self) -> Vec<String> {

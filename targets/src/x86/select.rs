@@ -1,6 +1,6 @@
 //! The selection rules.
 
-use cortado_ir::{BinaryOp, Condition, Conversion, Fence, InstData, Op, PairOp, Storage, Type, UnaryOp, Value};
+use cortado_ir::{BinaryOp, Condition, Conversion, Fence, InstData, Op, PairOp, Storage, Symbol, Type, UnaryOp, Value};
 
 use super::X86;
 use super::cpu::Cpu;
@@ -75,9 +75,33 @@ impl Selector<'_, X86> {
         if self.is_64_bit() && !self.is_zero_extended(value) {
             index = self.move_32(index.into());
         }
+        if self.backend().is_relative {
+            return self.jump_by_distance(index, table);
+        }
         let entry = Memory { base: Base::Constants, index: Some((index, 2)), offset: table as i32 }.into();
         let target = if self.is_64_bit() { self.move_32(entry).into() } else { entry };
         self.emit(Inst::JumpIndirect { target });
+    }
+
+    /// Each entry is the distance from itself to its target.
+    fn jump_by_distance(&mut self, index: Reg, table: u32) {
+        let width = self.backend().word;
+        let load = if self.is_64_bit() { Opcode::SIGN_EXTEND_32 } else { Opcode::LOAD };
+        let [first, entry, distance, target] = [(); 4].map(|()| self.temporary(self.layout().word()));
+        for (opcode, dst, src) in [
+            (Opcode::LOAD_ADDRESS, first, Memory { offset: table as i32, ..Memory::of(Base::Constants) }),
+            (Opcode::LOAD_ADDRESS, entry, Memory { index: Some((index, 2)), ..Memory::at(first, 0) }),
+            (load, distance, Memory::at(entry, 0)),
+        ] {
+            self.emit(Inst::Unary { opcode, width, dst, src: src.into() });
+        }
+        self.emit(Inst::Add { width, dst: target, lhs: entry, rhs: Source::Reg(distance) });
+        self.emit(Inst::JumpIndirect { target: target.into() });
+    }
+
+    /// The symbol and offset that `value` is, if an immediate can hold them.
+    fn immediate_address(&self, value: Value) -> Option<(Symbol, i32)> {
+        self.symbol(value).filter(|_| !self.backend().is_relative)
     }
 
     pub(super) fn constant_argument(&mut self, constant: Constant, offset: u32) -> bool {
@@ -89,7 +113,9 @@ impl Selector<'_, X86> {
             {
                 Inst::Store { op: None, width: self.backend().width(ty), to, src: Source::Immediate(bits) }
             }
-            Constant::Address(symbol, offset) if !self.is_64_bit() => Inst::StoreAddress { to, src: (symbol, offset) },
+            Constant::Address(symbol, offset) if !self.is_64_bit() && !self.backend().is_relative => {
+                Inst::StoreAddress { to, src: (symbol, offset) }
+            }
             _ => return false,
         });
         true
@@ -308,7 +334,7 @@ impl Selector<'_, X86> {
             {
                 Compare::Immediate { width: Bits8, lhs: self.memory(address).into(), rhs }
             }
-            (Some(y), _) if let Some(rhs) = self.symbol(y) => Compare::Address { lhs: self.place(x), rhs },
+            (Some(y), _) if let Some(rhs) = self.immediate_address(y) => Compare::Address { lhs: self.place(x), rhs },
             (Some(y), None) if self.whole_load(x).is_some() && self.whole_load(y).is_none() => {
                 flags = condition.swapped().into();
                 Compare::Integers { width, lhs: self.compared_reg(y), rhs: self.place(x) }
@@ -362,7 +388,7 @@ impl Selector<'_, X86> {
             }
             return Inst::StoreFloat { ty, to, src: self.reg(value) };
         }
-        if let Some(src) = self.symbol(value).filter(|_| width == self.backend().word) {
+        if let Some(src) = self.immediate_address(value).filter(|_| width == self.backend().word) {
             return Inst::StoreAddress { to, src };
         }
         let value = self.stored_part(storage, value);
@@ -403,7 +429,9 @@ impl Selector<'_, X86> {
 
     pub(super) fn place(&mut self, value: Value) -> Place {
         let ty = self.type_of(value);
-        match (self.whole_load(value), self.constant(value)) {
+        // Without `rip`, the address of a constant costs enough to keep it in a register.
+        let is_cheap = !self.backend().is_relative || self.is_64_bit() || self.backend().cpu.uses_x87();
+        match (self.whole_load(value), self.constant(value).filter(|_| is_cheap)) {
             (Some(address), _) => self.memory(address).into(),
             (_, Some(bits)) if ty.is_float() && bits != 0 => Memory::of(Base::Pooled(ty, bits)).into(),
             _ => self.reg(value).into(),
@@ -417,6 +445,11 @@ impl Selector<'_, X86> {
     fn memory(&mut self, address: Address) -> Memory {
         let base = match address.base {
             codegen::Base::Value(base) => Base::Reg(self.reg(base)),
+            codegen::Base::Symbol(symbol)
+                if self.backend().is_relative && (address.index.is_some() || !self.is_64_bit()) =>
+            {
+                Base::Reg(self.materialize(Constant::Address(symbol, 0)))
+            }
             codegen::Base::Symbol(symbol) => Base::Symbol(symbol),
             codegen::Base::Slot(slot) => Base::Slot(slot),
             codegen::Base::Context => Base::Context,

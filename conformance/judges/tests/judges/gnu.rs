@@ -22,6 +22,11 @@ impl Toolchain {
         assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 
+    /// Where its C library and loader are.
+    pub(crate) fn system_root(&self) -> String {
+        format!("/usr/{}", self.triple)
+    }
+
     pub(crate) fn link(&self, folder: &Path, objects: &[&str]) -> Vec<u8> {
         self.run("ld", folder, &[objects, &["--entry", "_start", "-o", "linked"]].concat());
         fs::read(folder.join("linked")).unwrap()

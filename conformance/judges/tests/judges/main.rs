@@ -4,6 +4,7 @@ mod calls;
 mod decoders;
 mod elf;
 mod gnu;
+mod position_independence;
 mod suite;
 
 use cortado::targets::{self, TARGETS, Target};

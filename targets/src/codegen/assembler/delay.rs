@@ -173,6 +173,9 @@ impl<B: Backend> Assembler<'_, B> {
                 _ => {}
             }
         }
+        for &[start, end] in &self.literal_pools {
+            items[index_of(start)..index_of(end)].iter_mut().for_each(|item| item.effects = fixed.effects);
+        }
         for &(mark, unread) in &self.unread_by_calls {
             if let Flow::Call(needed) = &mut items[index_of(mark) - 1].flow {
                 *needed = *needed - unread;
@@ -214,6 +217,7 @@ impl<B: Backend> Assembler<'_, B> {
             *mark = marks[if items[index].starts_rule { index } else { index + 2 }];
         }
         let others = self.lines.iter_mut().map(|line| &mut line.0).chain(self.calls.iter_mut().map(|call| &mut call.0));
+        let others = others.chain(self.literal_pools.iter_mut().flatten());
         for mark in others.chain(self.labels.values_mut().flatten()).chain([&mut self.prologue_end]) {
             *mark = marks[index_of(*mark)];
         }

@@ -1,7 +1,8 @@
 //! The data that lie among a function's instructions: literal pools, and some CPUs' jump tables.
 
 use super::{Assembler, Label};
-use crate::codegen::literals::LiteralLoad;
+use crate::Referent;
+use crate::codegen::literals::{Entry, LiteralLoad};
 use crate::codegen::relax::GapKind;
 use crate::codegen::select::TABLE_ENTRY_BYTES;
 use crate::codegen::{Backend, Literal, LiteralForm, PhysReg};
@@ -36,8 +37,17 @@ impl<B: Backend> Assembler<'_, B> {
     /// Puts a literal in the next pool, for the instruction that is about to be appended. A pool is
     /// aligned to four bytes.
     pub fn refer_to_literal(&mut self, literal: Literal, form: LiteralForm) {
-        let (bytes, now) = (self.literal_bytes(literal), self.furthest_offset());
-        let literal = self.pending.add((literal, bytes), now, form.reach, || self.labels.push(None));
+        self.refer_to_entry((literal, None), form);
+    }
+
+    /// The same, for the distance from the label `from` to an address.
+    pub fn refer_to_distance(&mut self, from: Label, target: Referent, offset: i32, form: LiteralForm) {
+        self.refer_to_entry((Literal::Address(target, offset), Some(from)), form);
+    }
+
+    fn refer_to_entry(&mut self, entry: Entry, form: LiteralForm) {
+        let (bytes, now) = (self.literal_bytes(entry.0), self.furthest_offset());
+        let literal = self.pending.add((entry, bytes), now, form.reach, || self.labels.push(None));
         self.literal_loads.push(LiteralLoad { mark: self.mark(), literal, form });
     }
 
@@ -76,18 +86,30 @@ impl<B: Backend> Assembler<'_, B> {
 
     /// Appends constants right here, as a pool of their own.
     pub fn put_literals(&mut self, literals: impl IntoIterator<Item = Literal>) {
-        self.put_pool(literals.into_iter().map(|literal| (None, literal)));
+        self.put_pool(literals.into_iter().map(|literal| (None, (literal, None))));
     }
 
-    fn put_pool(&mut self, pool: impl Iterator<Item = (Option<Label>, Literal)>) {
+    /// Appends a word that holds the distance from itself to an address.
+    pub fn put_distance(&mut self, target: Referent, offset: i32) {
+        let start = self.mark();
+        self.relocate(0, self.backend.description().relative_relocation, target, offset.into());
+        self.put(&[0; 4]);
+        self.literal_pools.push([start, self.mark()]);
+    }
+
+    fn put_pool(&mut self, pool: impl Iterator<Item = (Option<Label>, Entry)>) {
         self.align(4);
         let (description, start) = (self.backend.description(), self.mark());
-        for (label, literal) in pool {
+        for (label, (literal, from)) in pool {
             label.into_iter().for_each(|label| self.bind(label));
             let mut bytes = [0; 8];
             let bytes = &mut bytes[..self.literal_bytes(literal) as usize];
             match literal {
                 Literal::Bits(_, bits) => description.layout.write(bytes, bits as u64),
+                Literal::Address(target, addend) if let Some(from) = from => {
+                    self.distances.push((self.relocations.len(), from));
+                    self.relocate(0, description.relative_relocation, target, addend.into());
+                }
                 Literal::Address(target, addend) => {
                     self.relocate(0, description.pointer_relocation, target, addend.into());
                 }
