@@ -17,6 +17,36 @@ pub enum Error {
         /// What is wrong.
         reason: String,
     },
+    /// An object is for another CPU family, word size or byte order.
+    #[error("cannot use `{object}`: its machine is not that of `{first}`\n  it is for     {}\n  and not for   {}", machines[0], machines[1])]
+    WrongMachine {
+        /// Its name.
+        object: String,
+        /// The name of the first object.
+        first: String,
+        /// What each of the two is for.
+        machines: [String; 2],
+    },
+    /// Two objects pass floats in different ways.
+    #[error("cannot use `{object}`: it has {}, and `{first}` has {}", abis[0], abis[1])]
+    WrongFloatAbi {
+        /// The name of the one that differs.
+        object: String,
+        /// The name of the one that set the convention.
+        first: String,
+        /// What each of the two uses.
+        abis: [&'static str; 2],
+    },
+    /// An object has instructions that the CPU lacks.
+    #[error("cannot use `{object}`: it has {instructions} instructions, which the {cpu} cannot run")]
+    WrongCpu {
+        /// Its name.
+        object: String,
+        /// Its instruction set.
+        instructions: &'static str,
+        /// The CPU's name.
+        cpu: String,
+    },
     /// The linker knows no relocations for this `e_machine` with this word size.
     #[error("the linker does not support ELF machine {0}")]
     UnsupportedMachine(u16),

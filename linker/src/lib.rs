@@ -1,10 +1,10 @@
-//! Writes, reads and statically links ELF objects.
+//! Writes, reads and links ELF objects. `docs/linking.md` says what the linker does with each part of one.
 //!
 //! An [`Object`] is plain data. [`Object::write`] and [`Object::read`] convert it to and from a relocatable file, and
-//! [`link`] turns a list of them into an executable without touching the file system.
+//! [`link`] turns a list of them into an executable without touching the file system. [`link_inputs`] also takes
+//! each [`Archive`] and [`SharedObject`], and with [`Options::dynamic`] makes a dynamic executable or a shared object.
 //!
-//! The linker adds no stubs for far branches and no global offset table, so code must not be position-independent,
-//! and each call must reach its target:
+//! The linker adds no stubs for far branches, so each call must reach its target:
 //!
 //! | Machine | A call reaches | Other limits |
 //! | --- | --- | --- |
@@ -18,20 +18,25 @@
 //! Another crate can describe a further [`Machine`].
 
 mod annotate;
+mod archive;
 mod error;
-mod interworking;
 mod link;
 mod machine;
 mod model;
 mod read;
 mod rom_image;
+mod shared;
 mod write;
 
+pub use archive::Archive;
 pub use error::Error;
-pub use link::{Linked, Memory, Options, Region, link, link_with_map};
-pub use machine::{Field, Machine, RelocationKind};
+pub use link::{
+    Dynamic, Input, Linked, Memory, Options, Region, is_defined_by_linker, link, link_inputs, link_with_map,
+};
+pub use machine::{Cpu, Field, Machine, RelocationKind, check_format};
 pub use model::{
     Binding, Definition, Format, Object, Referent, Relocation, Section, SectionId, SectionKind, Symbol, SymbolId,
-    SymbolKind,
+    SymbolKind, Visibility,
 };
 pub use rom_image::RomImage;
+pub use shared::SharedObject;

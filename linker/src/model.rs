@@ -19,6 +19,8 @@ pub struct Object {
     pub sections: Vec<Section>,
     /// Indexed by [`SymbolId`].
     pub symbols: Vec<Symbol>,
+    /// Whether its code runs instructions on the stack, as GNU C's nested functions do.
+    pub(crate) needs_executable_stack: bool,
 }
 
 /// What an ELF header says about the machine.
@@ -46,7 +48,7 @@ pub struct SymbolId(pub usize);
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Section {
-    /// Such as `.text.main`. It need not be unique, and only a debug section is placed by it.
+    /// Such as `.text.main`. It need not be unique. Most sections are placed by their kind alone.
     pub name: String,
     /// What it holds.
     pub kind: SectionKind,
@@ -58,6 +60,18 @@ pub struct Section {
     pub alignment: u64,
     /// The fields that depend on addresses.
     pub relocations: Vec<Relocation>,
+    /// The signature of its COMDAT group. Only the first object that has such a group keeps its sections.
+    pub(crate) group: Option<Arc<str>>,
+    pub(crate) lifetime: Lifetime,
+}
+
+/// What keeps a section in the output, besides references to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lifetime {
+    WhileUsed,
+    Always,
+    /// It describes that section, and is kept with it.
+    With(SectionId),
 }
 
 /// What a section holds. An executable has the kinds in this order.
@@ -68,16 +82,60 @@ pub enum SectionKind {
     ReadOnly,
     /// Instructions.
     Code,
+    /// What each thread's copy of its variables starts as.
+    ThreadData,
+    /// The same, for variables that start as zeros. It takes no room in the file.
+    ThreadZeroed,
+    /// Data that only the loader and start-up code write, and then protect.
+    Relocated,
     /// Writable data.
     Data,
     /// Writable data that starts as zeros and takes no room in the file.
     Zeroed,
     /// Information for debuggers, which is not loaded and keeps no other section alive.
     Debug,
-    /// ARM's build attributes, which are not loaded. An executable has those of the first object that has any.
+    /// Build attributes, which are not loaded. An executable has those of the first object that has any.
     Attributes,
     /// The build id that the linker gives to an executable with debug information. It is not loaded.
     Note,
+}
+
+impl SectionKind {
+    pub(crate) fn is_loaded(self) -> bool {
+        self < Self::Debug
+    }
+
+    pub(crate) fn is_zeroed(self) -> bool {
+        matches!(self, Self::Zeroed | Self::ThreadZeroed)
+    }
+
+    pub(crate) fn is_thread_local(self) -> bool {
+        matches!(self, Self::ThreadData | Self::ThreadZeroed)
+    }
+}
+
+impl Format {
+    pub(crate) fn word_bytes(&self) -> u64 {
+        if self.is_64_bit { 8 } else { 4 }
+    }
+
+    /// Appends the low `size` bytes of a number.
+    pub(crate) fn put(&self, bytes: &mut Vec<u8>, size: u64, value: u64) {
+        match self.is_big_endian {
+            true => bytes.extend(&value.to_be_bytes()[8 - size as usize..]),
+            false => bytes.extend(&value.to_le_bytes()[..size as usize]),
+        }
+    }
+
+    pub(crate) fn get_u32(&self, bytes: &[u8], offset: usize) -> Option<u32> {
+        let decode = if self.is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+        bytes.get(offset..)?.first_chunk().copied().map(decode)
+    }
+
+    /// Whether the two are for one CPU family, word size and byte order.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        Self { flags: other.flags, ..*self } == *other
+    }
 }
 
 /// A field of a section that depends on an address.
@@ -116,6 +174,22 @@ pub struct Symbol {
     pub definition: Definition,
     /// The size of what is there, or zero.
     pub size: u64,
+    /// Whether it is seen from outside the executable or shared object.
+    pub visibility: Visibility,
+    /// A tentative definition of C. It gives way to any global definition, and to a larger one of its own kind.
+    pub(crate) is_common: bool,
+}
+
+/// Who sees a global symbol at run time. The strictest that any object asks for holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Visibility {
+    /// A shared object exports it. If it is a variable, the executable may hold the copy that everyone uses.
+    Default,
+    /// A shared object exports it, and always uses its own.
+    Protected,
+    /// It is neither exported nor imported.
+    Hidden,
 }
 
 /// What a symbol names.
@@ -126,6 +200,10 @@ pub enum SymbolKind {
     Function,
     /// Data.
     Data,
+    /// A variable of which each thread has its own copy.
+    ThreadLocal,
+    /// Code that runs at start-up, and gives the address of the function that the name stands for.
+    Indirect,
     /// The object does not say.
     Unknown,
 }
@@ -155,7 +233,7 @@ pub enum Definition {
 impl Object {
     /// An empty object.
     pub fn new(name: impl Into<String>, format: Format) -> Self {
-        Self { name: name.into(), format, sections: Vec::new(), symbols: Vec::new() }
+        Self { name: name.into(), format, sections: Vec::new(), symbols: Vec::new(), needs_executable_stack: false }
     }
 
     /// Appends a section.
@@ -183,7 +261,7 @@ impl Object {
     }
 
     fn section_fault(&self, section: &Section) -> Option<&'static str> {
-        let stored = if section.kind == SectionKind::Zeroed { 0 } else { section.size };
+        let stored = if section.kind.is_zeroed() { 0 } else { section.size };
         let is_sound = |relocation: &Relocation| {
             relocation.offset < stored
                 && match relocation.target {
@@ -199,6 +277,8 @@ impl Object {
             Some("has an alignment that is not a power of two up to 16 MB")
         } else if !section.relocations.iter().all(is_sound) {
             Some("has a relocation that lies outside it or refers to nothing")
+        } else if matches!(section.lifetime, Lifetime::With(other) if other.0 >= self.sections.len()) {
+            Some("describes no section")
         } else {
             None
         }
@@ -217,7 +297,16 @@ impl Object {
 impl Section {
     /// A section with these contents, and no relocations yet.
     pub fn new(name: impl Into<String>, kind: SectionKind, bytes: Vec<u8>, alignment: u64) -> Self {
-        Self { name: name.into(), kind, size: bytes.len() as u64, bytes, alignment, relocations: Vec::new() }
+        Self {
+            name: name.into(),
+            kind,
+            size: bytes.len() as u64,
+            bytes,
+            alignment,
+            relocations: Vec::new(),
+            group: None,
+            lifetime: Lifetime::WhileUsed,
+        }
     }
 
     /// A section of kind [`SectionKind::Zeroed`].
@@ -229,11 +318,29 @@ impl Section {
 impl Symbol {
     /// A symbol from its parts.
     pub fn new(name: impl Into<Arc<str>>, kind: SymbolKind, binding: Binding, at: Definition, size: u64) -> Self {
-        Self { name: name.into(), kind, binding, definition: at, size }
+        Self {
+            name: name.into(),
+            kind,
+            binding,
+            definition: at,
+            size,
+            visibility: Visibility::Default,
+            is_common: false,
+        }
     }
 
     /// A global symbol that another object must define.
     pub fn undefined(name: impl Into<Arc<str>>) -> Self {
         Self::new(name, SymbolKind::Unknown, Binding::Global, Definition::Undefined, 0)
+    }
+
+    /// Whether it defines a name for other objects.
+    pub fn is_offered(&self) -> bool {
+        self.binding != Binding::Local && self.definition != Definition::Undefined
+    }
+
+    /// Whether another object must define it.
+    pub fn is_required(&self) -> bool {
+        self.binding == Binding::Global && self.definition == Definition::Undefined
     }
 }

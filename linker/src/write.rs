@@ -6,19 +6,25 @@ use object::write::StringId;
 use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, Writer};
 
 use crate::machine::{Addends, Machine};
-use crate::{Binding, Definition, Error, Object, Referent, Section, SectionKind, Symbol, SymbolKind};
+use crate::model::Lifetime;
+use crate::{Binding, Definition, Error, Object, Referent, Section, SectionKind, Symbol, SymbolKind, Visibility};
 
 /// An empty section whose presence tells other linkers that the stack need not be executable.
 const STACK_NOTE: &[u8] = b".note.GNU-stack";
 
-/// What an executable has beyond its sections and symbols.
+/// What an executable or a shared object has beyond its sections and symbols.
 pub(crate) struct Image<'a> {
+    pub(crate) is_shared: bool,
     pub(crate) entry: u64,
     pub(crate) segments: &'a [ProgramHeader],
     /// It follows the program headers.
     pub(crate) loader_record: &'a [u8],
     /// One for each section.
     pub(crate) places: &'a [Place],
+    /// The address that the symbols of thread-local variables count from.
+    pub(crate) thread_start: u64,
+    /// How many files `.gnu.version_r` lists, and how many versions `.gnu.version_d` does.
+    pub(crate) version_counts: [u32; 2],
 }
 
 /// Where a section is in memory and in the file.
@@ -29,7 +35,8 @@ pub(crate) struct Place {
 }
 
 impl Object {
-    /// The bytes of a relocatable ELF file.
+    /// The bytes of a relocatable ELF file. If this object was read from one, what was in a COMDAT group or was common
+    /// becomes weak.
     pub fn write(&self) -> Result<Vec<u8>, Error> {
         self.check()?;
         write_file(self, None)
@@ -151,8 +158,7 @@ impl<'a> File<'a> {
             self.symbols.local_count = self.writer.symbol_count();
             for (number, symbol) in object.symbols.iter().enumerate() {
                 if local == (symbol.binding == Binding::Local) {
-                    let index = self.reserve_symbol(Some(&symbol.name), info(symbol), symbol.definition, symbol.size);
-                    self.symbols.index_of_symbol[number] = index;
+                    self.symbols.index_of_symbol[number] = self.reserve_named_symbol(symbol);
                 }
             }
         }
@@ -165,6 +171,24 @@ impl<'a> File<'a> {
         writer.reserve_symtab_shndx();
         writer.reserve_strtab_section_index();
         writer.reserve_strtab()
+    }
+
+    fn reserve_named_symbol(&mut self, symbol: &'a Symbol) -> u32 {
+        let is_in_group =
+            matches!(symbol.definition, Definition::InSection(id, _) if self.object.sections[id.0].group.is_some());
+        let gives_way = symbol.binding == Binding::Global && (symbol.is_common || is_in_group);
+        let info = symbol_info(if gives_way { Binding::Weak } else { symbol.binding }, symbol.kind);
+        let index = self.reserve_symbol(Some(&symbol.name), info, symbol.definition, symbol.size);
+        let (_, row) = self.symbols.rows.last_mut().expect("one was just added");
+        row.st_other = elf::SymbolOther(match symbol.visibility {
+            Visibility::Default => elf::STV_DEFAULT.0,
+            Visibility::Protected => elf::STV_PROTECTED.0,
+            Visibility::Hidden => elf::STV_HIDDEN.0,
+        });
+        if let Some(image) = self.image.filter(|_| symbol.kind == SymbolKind::ThreadLocal) {
+            row.st_value = row.st_value.wrapping_sub(image.thread_start);
+        }
+        index
     }
 
     fn reserve_symbol(&mut self, name: Option<&'a str>, st_info: elf::SymbolInfo, at: Definition, size: u64) -> u32 {
@@ -196,7 +220,7 @@ impl<'a> File<'a> {
         writer.write_file_header(&FileHeader {
             os_abi: elf::ELFOSABI_NONE,
             abi_version: 0,
-            e_type: if self.image.is_some() { elf::ET_EXEC } else { elf::ET_REL },
+            e_type: self.image.map_or(elf::ET_REL, |image| if image.is_shared { elf::ET_DYN } else { elf::ET_EXEC }),
             e_machine: elf::Machine(object.format.machine),
             e_entry: self.image.map_or(0, |image| image.entry),
             e_flags: elf::FileFlags(object.format.flags),
@@ -242,11 +266,22 @@ impl<'a> File<'a> {
         let writer = &mut self.writer;
         writer.write_null_section_header();
         for (section, slot) in self.object.sections.iter().zip(&self.sections) {
-            writer.write_section_header(&section_header(
-                section,
-                writer.section_name_offset(Some(slot.name)),
-                slot.place,
-            ));
+            let mut header = section_header(section, writer.section_name_offset(Some(slot.name)), slot.place);
+            let named = |name| self.object.sections.iter().position(|section| section.name == name);
+            let mut link = if let Lifetime::With(other) = section.lifetime { Some(other.0) } else { None };
+            if let Some((kind, linked, words, bytes)) = special(section, self.image.is_some()) {
+                (header.sh_type, header.sh_entsize) = (kind, words * self.object.format.word_bytes() + bytes);
+                link = link.or_else(|| linked.and_then(named));
+                header.sh_info = match (kind, self.image) {
+                    // The number of local symbols.
+                    (elf::SHT_DYNSYM, _) => 1,
+                    (elf::SHT_GNU_VERNEED, Some(image)) => image.version_counts[0],
+                    (elf::SHT_GNU_VERDEF, Some(image)) => image.version_counts[1],
+                    _ => 0,
+                };
+            }
+            header.sh_link = link.map_or(0, |other| self.sections[other].index.0);
+            writer.write_section_header(&header);
             if let Some(name) = slot.relocation_name {
                 let (symbols, count) = (writer.symtab_index(), section.relocations.len());
                 writer.write_relocation_section_header(
@@ -261,11 +296,11 @@ impl<'a> File<'a> {
         }
         if self.note.is_some() {
             let empty = Section::new("", SectionKind::Debug, Vec::new(), 1);
-            writer.write_section_header(&section_header(
-                &empty,
-                writer.section_name_offset(self.note),
-                Place::default(),
-            ));
+            let mut header = section_header(&empty, writer.section_name_offset(self.note), Place::default());
+            if self.object.needs_executable_stack {
+                header.sh_flags = elf::SHF_EXECINSTR;
+            }
+            writer.write_section_header(&header);
         }
         writer.write_symtab_section_header(self.symbols.local_count);
         writer.write_symtab_shndx_section_header();
@@ -274,35 +309,69 @@ impl<'a> File<'a> {
     }
 }
 
-fn info(symbol: &Symbol) -> elf::SymbolInfo {
-    let binding = match symbol.binding {
+pub(crate) fn symbol_info(binding: Binding, kind: SymbolKind) -> elf::SymbolInfo {
+    let binding = match binding {
         Binding::Local => elf::STB_LOCAL,
         Binding::Global => elf::STB_GLOBAL,
         Binding::Weak => elf::STB_WEAK,
     };
-    let kind = match symbol.kind {
+    let kind = match kind {
         SymbolKind::Function => elf::STT_FUNC,
         SymbolKind::Data => elf::STT_OBJECT,
+        SymbolKind::ThreadLocal => elf::STT_TLS,
+        SymbolKind::Indirect => elf::STT_GNU_IFUNC,
         SymbolKind::Unknown => elf::STT_NOTYPE,
     };
     elf::SymbolInfo::new(binding, kind)
 }
 
+/// For a section whose name tells its type: that type, the section that it links to, and the size of an entry in words
+/// and bytes.
+fn special(section: &Section, is_linked: bool) -> Option<(elf::SectionType, Option<&'static str>, u64, u64)> {
+    let (symbols, strings) = (Some(".dynsym"), Some(".dynstr"));
+    Some(match &*section.name {
+        _ if section.kind.is_zeroed() => return None,
+        ".gnu.attributes" => (elf::SHT_GNU_ATTRIBUTES, None, 0, 0),
+        ".preinit_array" => (elf::SHT_PREINIT_ARRAY, None, 1, 0),
+        name if name.starts_with(".init_array") => (elf::SHT_INIT_ARRAY, None, 1, 0),
+        name if name.starts_with(".fini_array") => (elf::SHT_FINI_ARRAY, None, 1, 0),
+        name if name.starts_with(".ARM.exidx") => (elf::SHT_ARM_EXIDX, Some(".text"), 0, 0),
+        _ if !is_linked => return None,
+        ".dynamic" => (elf::SHT_DYNAMIC, strings, 2, 0),
+        ".dynsym" => (elf::SHT_DYNSYM, strings, 2, 8),
+        ".dynstr" => (elf::SHT_STRTAB, None, 0, 0),
+        ".hash" => (elf::SHT_HASH, symbols, 0, 4),
+        ".gnu.version" => (elf::SHT_GNU_VERSYM, symbols, 0, 2),
+        ".gnu.version_r" => (elf::SHT_GNU_VERNEED, strings, 0, 0),
+        ".gnu.version_d" => (elf::SHT_GNU_VERDEF, strings, 0, 0),
+        ".rela.dyn" | ".rela.iplt" => (elf::SHT_RELA, symbols, 3, 0),
+        ".rel.dyn" | ".rel.iplt" => (elf::SHT_REL, symbols, 2, 0),
+        _ => return None,
+    })
+}
+
 fn section_header(section: &Section, sh_name: u32, place: Place) -> SectionHeader {
+    let access = match section.kind {
+        SectionKind::ReadOnly => elf::SHF_ALLOC,
+        SectionKind::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
+        SectionKind::ThreadData | SectionKind::ThreadZeroed => elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_TLS,
+        SectionKind::Relocated | SectionKind::Data | SectionKind::Zeroed => elf::SHF_ALLOC | elf::SHF_WRITE,
+        SectionKind::Debug | SectionKind::Attributes | SectionKind::Note => SectionFlags(0),
+    };
+    let lifetime = match section.lifetime {
+        Lifetime::WhileUsed => SectionFlags(0),
+        Lifetime::Always => elf::SHF_GNU_RETAIN,
+        Lifetime::With(_) => elf::SHF_LINK_ORDER,
+    };
     SectionHeader {
         sh_name,
         sh_type: match section.kind {
-            SectionKind::Zeroed => elf::SHT_NOBITS,
+            SectionKind::Zeroed | SectionKind::ThreadZeroed => elf::SHT_NOBITS,
             SectionKind::Attributes => elf::SHT_ARM_ATTRIBUTES,
             SectionKind::Note => elf::SHT_NOTE,
             _ => elf::SHT_PROGBITS,
         },
-        sh_flags: match section.kind {
-            SectionKind::ReadOnly => elf::SHF_ALLOC,
-            SectionKind::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
-            SectionKind::Data | SectionKind::Zeroed => elf::SHF_ALLOC | elf::SHF_WRITE,
-            SectionKind::Debug | SectionKind::Attributes | SectionKind::Note => SectionFlags(0),
-        },
+        sh_flags: access | lifetime,
         sh_addr: place.address,
         sh_offset: place.offset,
         sh_size: section.size,

@@ -44,7 +44,11 @@ fn a_duplicate_symbol_is_named_with_both_objects() {
 fn a_missing_entry_point_or_a_foreign_object_is_refused() {
     assert_eq!(error(&[caller("a.o", "f", "f")]), "the entry point `_start` is not defined");
     let mixed = [caller("a.o", "_start", "_start"), Object::new("b.o", X86_64)];
-    assert_eq!(error(&mixed), "cannot use `b.o`: its machine is not that of `a.o`");
+    assert_eq!(
+        error(&mixed),
+        "cannot use `b.o`: its machine is not that of `a.o`\n  it is for     64-bit little-endian x86\n  \
+         and not for   32-bit big-endian PowerPC"
+    );
 }
 
 #[test]

@@ -21,6 +21,7 @@ Examples:
   cortado build src -cp 'lib/*' -o app
   cortado build --target armv7-linux -Os -s app.jar -o app
   cortado build --board lm3s6965evb -Os --emit bin Blink.java -o blink.bin
+  cortado build Sum.java sum.o -lz -o sum
   cortado build --emit asm Hello.java
 
 Every option can also be set in cortado.toml, under its long name.";
@@ -198,7 +199,7 @@ pub(crate) struct Size {
 /// What to compile, and how. Its hash is part of the key under which a build is cached.
 #[derive(Args, Hash)]
 pub(crate) struct Program {
-    /// Sources, class files, jars and folders of sources or classes; or .cir files of text IR
+    /// Sources, class files, jars and folders of sources or classes, or .cir files of text IR; and .o, .a and .so files
     #[arg(value_name = "INPUT", required_unless_present = "main")]
     pub(crate) inputs: Vec<PathBuf>,
     /// Compile for bare metal: a built-in board, or the .toml file of one
@@ -227,6 +228,8 @@ pub(crate) struct Program {
     pub(crate) strip: bool,
     #[command(flatten)]
     pub(crate) java: Java,
+    #[command(flatten)]
+    pub(crate) linking: Linking,
     #[command(flatten)]
     pub(crate) session: Session,
     #[command(flatten)]
@@ -312,6 +315,32 @@ pub(crate) struct Java {
 }
 
 #[derive(Args, Hash)]
+#[command(next_help_heading = "Linking with C")]
+pub(crate) struct Linking {
+    /// Link with libNAME.a or libNAME.so
+    #[arg(short = 'l', long = "library", value_name = "NAME")]
+    pub(crate) libraries: Vec<String>,
+    /// Look for those in this folder first
+    #[arg(short = 'L', long, value_name = "DIR")]
+    pub(crate) library_path: Vec<PathBuf>,
+    /// The root of the target's file system [default: where Debian's packages put its libraries]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) sysroot: Option<PathBuf>,
+    /// Use no shared object [also: -static]
+    #[arg(long = "static", overrides_with = "dynamic")]
+    pub(crate) is_static: bool,
+    /// Use the target's shared C library, as a program must to load other libraries
+    #[arg(long, overrides_with = "is_static")]
+    pub(crate) dynamic: bool,
+    /// A folder of the target in which the loader looks for shared objects; $ORIGIN is the output's own
+    #[arg(long, value_name = "FOLDER")]
+    pub(crate) rpath: Vec<String>,
+    /// The name by which programs will look for a shared library
+    #[arg(long, value_name = "NAME")]
+    pub(crate) soname: Option<String>,
+}
+
+#[derive(Args, Hash)]
 #[command(next_help_heading = "Inspecting the compiler")]
 pub(crate) struct Inspection {
     /// Print functions after these passes
@@ -352,7 +381,7 @@ pub(crate) enum Level {
 
 #[derive(Clone, Copy, PartialEq, Hash, ValueEnum)]
 pub(crate) enum Emit {
-    /// A static executable
+    /// An executable
     Exe,
     /// The raw bytes of a board's ROM
     Bin,
@@ -362,6 +391,10 @@ pub(crate) enum Emit {
     Srec,
     /// A relocatable object
     Obj,
+    /// An archive (.a) of that and the C inputs
+    Staticlib,
+    /// A shared object (.so)
+    Sharedlib,
     /// A listing of the machine code
     Asm,
     /// The optimised IR, as text

@@ -32,11 +32,15 @@ pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), 
         Emit::Hex => (toolkit::Emit::Executable, "a.hex"),
         Emit::Srec => (toolkit::Emit::Executable, "a.srec"),
         Emit::Obj => (toolkit::Emit::Object, "a.o"),
+        Emit::Staticlib => (toolkit::Emit::StaticLibrary, "a.a"),
+        Emit::Sharedlib => (toolkit::Emit::SharedLibrary, "a.so"),
         Emit::Asm => (toolkit::Emit::Assembly, STANDARD_OUTPUT),
         Emit::Ir => (toolkit::Emit::Ir, STANDARD_OUTPUT),
     };
-    let is_linked = kind == toolkit::Emit::Executable;
-    if is_linked && *emit != Emit::Exe && program.board.is_none() {
+    let is_linked = matches!(kind, toolkit::Emit::Executable | toolkit::Emit::SharedLibrary);
+    if *emit == Emit::Sharedlib && program.board.is_some() {
+        return Err(Error::new(Fault::Usage, "a board has no loader for a shared library").help("emit a staticlib"));
+    } else if matches!(emit, Emit::Bin | Emit::Hex | Emit::Srec) && program.board.is_none() {
         return Err(
             Error::new(Fault::Usage, "only a program for a board has a ROM image").help("name one with --board")
         );
@@ -59,7 +63,7 @@ pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), 
         _ => bytes,
     };
     map.map_or(Ok(()), |(file, text)| write(file, text.as_bytes(), false))?;
-    write(output, &bytes, *emit == Emit::Exe)?;
+    write(output, &bytes, matches!(emit, Emit::Exe | Emit::Sharedlib))?;
     if let Some(totals) = summary {
         let (name, seconds) = (destination.name(), start.elapsed().as_secs_f32());
         console::show(&format!("built `{}` for {name} in {seconds:.1} s: {totals}", output.display()));
@@ -70,15 +74,15 @@ pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), 
 /// Gives the exit status of a program on a board. Any other program replaces this process.
 pub(crate) fn run(Run { program, arguments }: &Run) -> Result<u8, Error> {
     let destination = Destination::find(program)?.with_arguments(arguments, true);
-    let executable = || {
-        let product = produce(&Opened::new(program, &destination, None)?, toolkit::Emit::Executable, false)?;
-        // A script that reads standard error expects only the program there, as it would from `java`.
-        product.accept(program, console::is_watched())
-    };
+    let open = || Opened::new(program, &destination, None);
+    // A script that reads standard error expects only the program there, as it would from `java`.
+    let executable =
+        |opened: &Opened| produce(opened, toolkit::Emit::Executable, false)?.accept(program, console::is_watched());
     match &destination.board {
-        Some(board) => Runner::find(board)?.run(&executable()?),
+        Some(board) => Runner::find(board)?.run(&executable(&open()?)?),
         None => {
-            Launcher::find(destination.target.description())?.launch(&executable()?, arguments).map(|it| match it {})
+            let (launcher, opened) = (Launcher::find(destination.target.description())?, open()?);
+            launcher.launch(&executable(&opened)?, &opened.foreign, arguments).map(|it| match it {})
         }
     }
 }
@@ -139,6 +143,7 @@ fn compile(opened: &Opened, emit: toolkit::Emit, wants_map: bool) -> Result<Prod
     let mut options = toolkit_options(program);
     options.board = board.as_ref().map(|board| board.for_toolkit(opened.is_java().then_some(&program.java)));
     options.map = wants_map;
+    options.foreign = opened.foreign.clone();
     let output = toolkit::build(module, &**target, emit, &options)?;
     drop(progress);
     for dump in &output.passes.dumps {
@@ -185,6 +190,7 @@ fn toolkit_options(program: &Program) -> toolkit::Options {
     options.debug_info = program.debug_info;
     options.strip = program.strip;
     options.position_independent = program.pic;
+    options.soname.clone_from(&program.linking.soname);
     // Text was checked as it was read, and the front end keeps the rules.
     options.trust_input = true;
     let (passes, flags) = (&mut options.passes, &program.inspection);

@@ -41,6 +41,7 @@ fn respell(argument: OsString) -> Option<OsString> {
         "-cp" | "-classpath" => "--class-path".into(),
         "-ea" | "-enableassertions" => "--enable-assertions".into(),
         "-encoding" => "--encoding".into(),
+        "-static" => "--static".into(),
         "-Werror" => "--deny-warnings".into(),
         _ => match text.split_at_checked("-Xmx".len()) {
             Some(("-Xmx", size)) => format!("--heap={size}").into(),

@@ -15,7 +15,7 @@ use cortado::{Error, Fault, replace_file, toolkit};
 use crate::arguments::Debugging;
 use crate::board::Runner;
 use crate::build;
-use crate::launch::{Launcher, find_on_path, start_tied, tied};
+use crate::launch::{Launcher, find_on_path, loader_root, start_tied, tied};
 use crate::program::{Destination, Opened};
 
 /// The folder's name is in the environment, where it needs no quoting.
@@ -60,7 +60,18 @@ pub(crate) fn debug(mut request: Debugging) -> Result<Infallible, Error> {
         (None, Some((qemu, options))) => {
             // QEMU claims to have hardware watchpoints, and then refuses them.
             start.push("set can-use-hw-watchpoints 0".to_owned());
-            Some(start_stub(tied(&qemu).args(options).arg("-g").args([&socket, &executable]).args(arguments), &socket)?)
+            let mut emulation = tied(&qemu);
+            if let Some(root) = loader_root(&bytes, &opened.foreign) {
+                emulation.arg("-L").arg(root);
+                start.push(format!("set sysroot {}", root.display()));
+                // gdb looks for every absolute path under that root, and QEMU only for those that are there.
+                let folders = opened
+                    .foreign
+                    .paths()
+                    .filter_map(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
+                start.extend(env::join_paths(folders).map(|it| format!("set solib-search-path {}", it.display())));
+            }
+            Some(start_stub(emulation.args(options).arg("-g").args([&socket, &executable]).args(arguments), &socket)?)
         }
         (None, None) => None,
     };

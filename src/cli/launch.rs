@@ -15,7 +15,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use cortado::targets::Description;
+use cortado::toolkit::Foreign;
 use cortado::{Error, Fault};
+use object::Object;
 
 pub(crate) struct Launcher {
     /// QEMU and its options, unless this machine runs the program itself.
@@ -34,16 +36,28 @@ impl Launcher {
         Ok(Self { emulator: Some((path, options.to_vec())) })
     }
 
-    pub(crate) fn launch(self, executable: &[u8], arguments: &[OsString]) -> Result<Infallible, Error> {
+    pub(crate) fn launch(
+        self,
+        executable: &[u8],
+        foreign: &Foreign,
+        arguments: &[OsString],
+    ) -> Result<Infallible, Error> {
         let descriptor = nameless_file(executable).map_err(|cause| Error::file("write to", &env::temp_dir(), cause))?;
         let path = format!("/dev/fd/{}", descriptor.as_raw_fd());
         Err(match self.emulator {
             Some((qemu, options)) => {
-                Error::file("run", &qemu, Command::new(&qemu).args(options).arg(path).args(arguments).exec())
+                let root = loader_root(executable, foreign).into_iter().flat_map(|root| ["-L".as_ref(), root]);
+                Error::file("run", &qemu, Command::new(&qemu).args(options).args(root).arg(path).args(arguments).exec())
             }
             None => Error::file("run a program from", &env::temp_dir(), Command::new(path).args(arguments).exec()),
         })
     }
+}
+
+/// Where QEMU and gdb find the loader and the libraries of a dynamic executable, if not under `/`.
+pub(crate) fn loader_root<'a>(executable: &[u8], foreign: &'a Foreign) -> Option<&'a Path> {
+    let is_dynamic = object::File::parse(executable).is_ok_and(|file| file.section_by_name(".interp").is_some());
+    foreign.loader_root().filter(|_| is_dynamic)
 }
 
 /// A command for a program that the kernel ends with this process, even if this is killed.

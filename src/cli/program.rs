@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use cortado::ir::Module;
 use cortado::java::{self, Application, ApplicationFiles, Collector, Jdk, Variables};
 use cortado::targets::{self, Description, Target};
+use cortado::toolkit::{Foreign, ForeignInputs, Linkage};
 use cortado::{Error, Fault, read_text};
 
 use crate::arguments::{Level, Program, Session, Why};
@@ -22,7 +23,10 @@ pub(crate) struct Destination {
 pub(crate) struct Opened<'a> {
     pub(crate) program: &'a Program,
     pub(crate) destination: &'a Destination,
-    /// `None` for text IR.
+    pub(crate) foreign: Foreign,
+    /// The inputs that are not foreign.
+    inputs: Vec<PathBuf>,
+    /// `None` for text IR, or if there is only foreign code.
     java: Option<(Jdk, ApplicationFiles)>,
 }
 
@@ -62,15 +66,18 @@ pub(crate) fn why(Why { name, program }: &Why) -> Result<String, Error> {
 }
 
 impl<'a> Opened<'a> {
+    /// Without an `output`, the program is to run on this machine.
     pub(crate) fn new(
         program: &'a Program,
         destination: &'a Destination,
         output: Option<&Path>,
     ) -> Result<Self, Error> {
-        if program.inputs.iter().any(|input| is_text_ir(input)) {
-            return Ok(Self { program, destination, java: None });
-        }
+        let (files, inputs): (Vec<_>, Vec<_>) = program.inputs.iter().cloned().partition(|it| Foreign::is_input(it));
+        let foreign = open_foreign(files, program, destination, output.is_none())?;
         let flags = &program.java;
+        if inputs.iter().any(|input| is_text_ir(input)) || inputs.is_empty() && flags.main.is_none() {
+            return Ok(Self { program, destination, foreign, inputs, java: None });
+        }
         let address_bits = 8 * destination.target.description().layout.word_bytes();
         for (flag, size) in [("--heap", flags.heap), ("--stack", flags.stack)] {
             if size.is_some_and(|size| size >> (address_bits - 1) != 0) {
@@ -86,19 +93,19 @@ impl<'a> Opened<'a> {
         let jdk = Jdk::find(flags.jdk.as_deref())?;
         let class_path = class_path(flags.class_path.as_deref(), &program.session)?;
         let drivers = destination.board.iter().flat_map(|board| &board.inputs);
-        let inputs: Vec<_> = program.inputs.iter().chain(drivers).cloned().collect();
-        let files = ApplicationFiles::open(&jdk, &inputs, &class_path, output)?;
-        Ok(Self { program, destination, java: Some((jdk, files)) })
+        let with_drivers: Vec<_> = inputs.iter().chain(drivers).cloned().collect();
+        let files = ApplicationFiles::open(&jdk, &with_drivers, &class_path, output)?;
+        Ok(Self { program, destination, foreign, inputs, java: Some((jdk, files)) })
     }
 
     pub(crate) fn is_java(&self) -> bool {
         self.java.is_some()
     }
 
-    /// A number that changes with any file that the build reads. `None` if the build is not to be cached.
-    pub(crate) fn fingerprint(&self) -> Option<u64> {
+    /// Numbers that change with any file that the build reads. `None` if the build is not to be cached.
+    pub(crate) fn fingerprint(&self) -> Option<[u64; 2]> {
         let (jdk, files) = self.java.as_ref()?;
-        files.fingerprint(jdk)
+        Some([files.fingerprint(jdk)?, self.foreign.fingerprint()])
     }
 
     /// Where a debugger should look for sources. Those that Cortado carries are written to `scratch`.
@@ -109,7 +116,7 @@ impl<'a> Opened<'a> {
     /// The module, and warnings about it.
     pub(crate) fn translate(&self, progress: &Progress) -> Result<(Module, Vec<String>), Error> {
         let Some((jdk, files)) = &self.java else {
-            return Ok((parse_text_ir(&self.program.inputs, self.destination.target.description())?, Vec::new()));
+            return Ok((parse_text_ir(&self.inputs, self.destination.target.description())?, Vec::new()));
         };
         let (application, options) = self.compile_sources(jdk, files, progress)?;
         let translation = java::translate(jdk, &application, options)?;
@@ -163,6 +170,28 @@ impl Session {
         }
         Ok(())
     }
+}
+
+fn open_foreign(
+    files: Vec<PathBuf>,
+    program: &Program,
+    destination: &Destination,
+    runs: bool,
+) -> Result<Foreign, Error> {
+    let flags = &program.linking;
+    if flags.dynamic && destination.board.is_some() {
+        return Err(Error::new(Fault::Usage, "a board has no loader, so its program cannot be --dynamic"));
+    }
+    let mut inputs = ForeignInputs::default();
+    inputs.files = files;
+    inputs.libraries.clone_from(&flags.libraries);
+    inputs.folders.clone_from(&flags.library_path);
+    inputs.sysroot.clone_from(&flags.sysroot);
+    inputs.linkage = flags.is_static.then_some(Linkage::Static).or(flags.dynamic.then_some(Linkage::Dynamic));
+    inputs.library_path.clone_from(&flags.rpath);
+    inputs.is_for_board = destination.board.is_some();
+    inputs.runs_in_place = runs;
+    Foreign::open(inputs, &*destination.target)
 }
 
 fn is_text_ir(input: &Path) -> bool {

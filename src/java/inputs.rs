@@ -34,6 +34,7 @@ impl Inputs {
                     format!("cannot tell what kind of input `{}` is", path.display()),
                 )
                 .note("inputs are", ".java, .class or .jar files, folders of sources or classes, or .cir files")
+                .note("and from C", ".o, .a and .so files")
                 .help("the program's own arguments go after `--`"));
             }
         }

@@ -16,14 +16,19 @@
 //! ```
 
 mod dwarf;
+mod foreign;
+mod linking;
 mod object;
+mod support;
 
 use std::time::{Duration, Instant};
 
+pub use foreign::{Foreign, ForeignInputs, Linkage};
+
+use crate::Error;
 use crate::ir::{self, Level, Module};
 use crate::linker::{self, Definition, Machine, Memory, Object};
 use crate::targets::{self, BareMetal, CompiledFunction, Description, StackChecks, Target};
-use crate::{Error, Fault};
 
 /// On bare metal, the address of this symbol is how many bytes the code can use below its stack limit.
 const UNCHECKED_STACK: &str = "cortado_unchecked_stack";
@@ -32,7 +37,8 @@ const UNCHECKED_STACK: &str = "cortado_unchecked_stack";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Emit {
-    /// A static ELF executable. The module must export `cortado_main`, or its own `_start`.
+    /// An ELF executable. A module that exports `cortado_main`, or its own `_start`, has no C library. One that exports
+    /// `main` is linked with the target's.
     Executable,
     /// A relocatable ELF object.
     Object,
@@ -40,6 +46,10 @@ pub enum Emit {
     Assembly,
     /// The text form of the IR, after the passes.
     Ir,
+    /// An archive of the module's object and the foreign ones. Except for a board, the code is position-independent.
+    StaticLibrary,
+    /// A shared object.
+    SharedLibrary,
 }
 
 /// How to build.
@@ -63,6 +73,12 @@ pub struct Options {
     pub position_independent: bool,
     /// Fill in [`Output::map`].
     pub map: bool,
+    /// The objects and libraries to link the module with.
+    pub foreign: Foreign,
+    /// The `DT_SONAME` of a shared object or a dynamic executable. A library that needs a file of this name gets this one.
+    pub soname: Option<String>,
+    /// The version that the module's exports have there, for libraries that ask for them as `name@version`.
+    pub symbol_version: Option<String>,
 }
 
 /// What a build made.
@@ -71,7 +87,7 @@ pub struct Options {
 pub struct Output {
     /// The contents of the file.
     pub bytes: Vec<u8>,
-    /// The link map of an executable, if it was asked for.
+    /// The link map of an executable or a shared object, if it was asked for.
     pub map: Option<String>,
     /// The dumps and times of the passes.
     pub passes: ir::Report,
@@ -102,6 +118,10 @@ fn machine_code(
     options: &Options,
     phases: &mut Phases,
 ) -> Result<(Vec<u8>, Option<String>), Error> {
+    let mut options = options.clone();
+    options.debug_info &= !(options.strip && matches!(emit, Emit::Executable | Emit::SharedLibrary));
+    options.position_independent |=
+        emit == Emit::SharedLibrary || emit == Emit::StaticLibrary && options.board.is_none();
     let mut codegen = targets::Options::default();
     codegen.keep_lines = options.passes.level == Level::None;
     codegen.standard_calls = options.passes.level == Level::None;
@@ -116,8 +136,6 @@ fn machine_code(
         return Ok((listings.join("\n").into_bytes(), None));
     }
 
-    let mut options = options.clone();
-    options.debug_info &= !(options.strip && emit == Emit::Executable);
     let mut object = phases.time("object", || pack(&module, &functions, target.description(), &options))?;
     if let Some((checks, (_, memory))) = checks.zip(options.board.as_mut())
         && let Some(symbol) = object.symbols.iter_mut().find(|symbol| &*symbol.name == UNCHECKED_STACK)
@@ -128,11 +146,8 @@ fn machine_code(
     }
     phases.time("output", || match emit {
         Emit::Object => Ok((object.write()?, None)),
-        _ if options.map => {
-            let linked = linker::link_with_map(&[object], &linker_options(&options)).map_err(link_error)?;
-            Ok((linked.bytes, Some(linked.map)))
-        }
-        _ => Ok((link(&[object], &options)?, None)),
+        Emit::StaticLibrary => Ok((linking::archive(&object, &options)?, None)),
+        _ => linking::link(object, target, emit, &options).map(|it| (it.bytes, options.map.then_some(it.map))),
     })
 }
 
@@ -153,25 +168,9 @@ pub fn pack(
     Ok(builder.finish())
 }
 
-/// Links objects into a static executable. They may come from [`pack`], or from files by [`Object::read`].
+/// Links just these objects into a static executable. They may come from [`pack`], or from files by [`Object::read`].
 pub fn link(objects: &[Object], options: &Options) -> Result<Vec<u8>, Error> {
-    linker::link(objects, &linker_options(options)).map_err(link_error)
-}
-
-fn linker_options(options: &Options) -> linker::Options {
-    let mut settings = linker::Options::default();
-    settings.strip = options.strip;
-    settings.machine = options.machine;
-    settings.memory = options.board.as_ref().map(|board| board.1.clone());
-    settings
-}
-
-fn link_error(error: linker::Error) -> Error {
-    match error {
-        linker::Error::NoEntry(_) => Error::new(Fault::Input, "the program has no entry point")
-            .help("export a function called `cortado_main`, or emit an object"),
-        error => error.into(),
-    }
+    linker::link(objects, &linking::settings(options)).map_err(linking::without_advice)
 }
 
 /// The conformance suite for a target, with Cortado's linker. `docs/conformance.md` is its manual.

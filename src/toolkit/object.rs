@@ -37,6 +37,15 @@ pub(super) fn check_data_size(module: &Module) -> Result<(), Error> {
     }
 }
 
+pub(super) fn format(target: &Description) -> Format {
+    Format {
+        machine: target.elf_machine,
+        is_64_bit: target.layout.word_bytes() == 8,
+        is_big_endian: target.layout.endian() == Endian::Big,
+        flags: target.elf_flags,
+    }
+}
+
 fn is_zeroed(data: &ir::Data) -> bool {
     data.writable && data.pointers.is_empty() && data.bytes.iter().all(|&byte| byte == 0)
 }
@@ -58,13 +67,10 @@ impl<'a> Builder<'a> {
         functions: &[CompiledFunction],
         is_position_independent: bool,
     ) -> Self {
-        let format = Format {
-            machine: target.elf_machine,
-            is_64_bit: target.layout.word_bytes() == 8,
-            is_big_endian: target.layout.endian() == Endian::Big,
-            flags: target.elf_flags
-                | if is_position_independent && target.architecture == "mips" { MIPS_PIC } else { 0 },
-        };
+        let mut format = format(target);
+        if is_position_independent && target.architecture == "mips" {
+            format.flags |= MIPS_PIC;
+        }
         let mut object = Object::new("the program", format);
         object.add_build_attributes(&target.build_attributes);
         let (symbols, local_names) = Default::default();

@@ -10,6 +10,7 @@ mod damage;
 mod java_executables;
 mod java_inputs;
 mod linkage;
+mod linking;
 mod manual;
 mod memory_model;
 mod options;

@@ -1,21 +1,28 @@
-//! Fills the executable's sections and symbol table.
+//! Fills the output's sections and symbol table.
 
+use object::elf;
+
+use super::Target;
 use super::layout::{Layout, Output};
+use super::pieces::{Fixup, Pieces, Value};
 use super::resolve::{InputId, Inputs, Location};
-use crate::machine::Machine;
-use crate::{Definition, Error, Format, Section, SectionKind, Symbol};
+use crate::machine::{Base, Need};
+use crate::{Binding, Definition, Error, Section, SectionKind, Symbol, Visibility};
+
+/// No program stores more in one section, and zeros that a damaged object asks for could fill the memory.
+const MOST_STORED_BYTES: u64 = 1 << 31;
 
 pub(super) fn sections(
     inputs: &Inputs,
+    pieces: &Pieces,
     layout: &Layout,
-    format: &Format,
-    machine: &Machine,
+    target: Target,
 ) -> Result<Vec<Section>, Error> {
-    let copier = Copier { inputs, layout, format, machine };
+    let copier = Copier { inputs, pieces, layout, target };
     layout.outputs.iter().zip(&layout.places).map(|(output, place)| copier.section(output, place.address)).collect()
 }
 
-pub(super) fn symbols(inputs: &Inputs, layout: &Layout) -> Vec<Symbol> {
+pub(super) fn symbols(inputs: &Inputs, pieces: &Pieces, layout: &Layout) -> Vec<Symbol> {
     let place = |(symbol, location): (&Symbol, Location)| {
         let definition = match location {
             Location::InSection(input, offset) => {
@@ -23,55 +30,82 @@ pub(super) fn symbols(inputs: &Inputs, layout: &Layout) -> Vec<Symbol> {
                 Definition::InSection(output, start.wrapping_add(offset))
             }
             Location::Absolute(address) => Definition::Absolute(address),
-            Location::Boundary(_) | Location::Missing => return None,
+            _ => return None,
         };
-        Some(Symbol { definition, ..symbol.clone() })
+        let binding = if symbol.visibility == Visibility::Hidden { Binding::Local } else { symbol.binding };
+        Some(Symbol { definition, binding, visibility: Visibility::Default, is_common: false, ..symbol.clone() })
     };
+    let own = pieces.symbols.iter().filter_map(|symbol| match symbol.definition {
+        Definition::InSection(piece, offset) => Some((symbol, Location::InSection(piece.0, offset))),
+        _ => None,
+    });
     // Compilers start the names of their own labels with `.L`.
-    inputs.definitions().filter(|(symbol, _)| !symbol.name.starts_with(".L")).filter_map(place).collect()
+    inputs.definitions().filter(|(symbol, _)| !symbol.name.starts_with(".L")).chain(own).filter_map(place).collect()
 }
 
 struct Copier<'a> {
     inputs: &'a Inputs<'a>,
+    pieces: &'a Pieces<'a>,
     layout: &'a Layout<'a>,
-    format: &'a Format,
-    machine: &'a Machine,
+    target: Target,
 }
 
 impl Copier<'_> {
     fn section(&self, output: &Output, address: u64) -> Result<Section, Error> {
-        if output.kind == SectionKind::Zeroed {
-            return Ok(Section::zeroed(output.name, output.size, output.alignment));
+        if output.kind.is_zeroed() {
+            return Ok(Section { kind: output.kind, ..Section::zeroed(output.name, output.size, output.alignment) });
+        } else if output.size > MOST_STORED_BYTES {
+            return Err(Error::TooLarge);
         }
-        let padding = if output.kind == SectionKind::Code { self.machine.code_padding } else { 0 };
+        let padding = if output.kind == SectionKind::Code { self.target.machine.code_padding } else { 0 };
         let mut bytes = Vec::with_capacity(output.size as usize);
-        for &(input, offset) in &output.members {
+        for &(id, offset) in &output.members {
+            let piece = &self.pieces[id];
             bytes.resize(offset as usize, padding);
-            bytes.extend_from_slice(&self.inputs.sections[input].section.bytes);
-            self.relocate(input, &mut bytes[offset as usize..], address + offset)?;
+            bytes.extend_from_slice(&piece.section.bytes);
+            for fixup in &piece.fixups {
+                let value =
+                    self.value(fixup.value, address + offset + fixup.offset).unwrap_or_else(|| tombstone(output));
+                let filled =
+                    fixup.field.fill(&self.target.format, &mut bytes[(offset + fixup.offset) as usize..], value);
+                filled.map_err(|reason| self.fault(id, fixup, reason))?;
+            }
+            bytes.resize((offset + piece.size()) as usize, 0);
         }
         Ok(Section::new(output.name, output.kind, bytes, output.alignment))
     }
 
-    fn relocate(&self, input: InputId, bytes: &mut [u8], address: u64) -> Result<(), Error> {
-        let section = self.inputs.sections[input].section;
-        for relocation in &section.relocations {
-            let target = match self.layout.address(self.inputs.locate(input, relocation.target)) {
-                Some(target) => target.wrapping_add_signed(relocation.addend),
-                None => tombstone(section),
-            };
-            let (field, place) = (&mut bytes[relocation.offset as usize..], address + relocation.offset);
-            self.machine.relocate(self.format, relocation.kind, field, place, target).map_err(|reason| {
-                let target = self.inputs.target_name(input, relocation.target).to_owned();
-                Error::Relocation { target, user: self.inputs.describe(input, relocation.offset), reason }
-            })?;
+    fn value(&self, Value { base, target, addend }: Value, place: u64) -> Option<u64> {
+        Some(match (base, target) {
+            (Base::SectionNumber, Location::InSection(piece, _)) => self.layout.homes[piece]?.0.0 as u64 + 1,
+            (Base::SectionNumber, Location::Absolute(_)) => elf::SHN_ABS.0.into(),
+            // Code checks some other symbol before it uses a weak thread-local variable.
+            (Base::ThreadPointer | Base::ThreadBlock | Base::ThreadStart, Location::Null) => 0,
+            _ => self.layout.address(target)?.wrapping_add_signed(addend).wrapping_sub(self.layout.origin(base, place)),
+        })
+    }
+
+    fn fault(&self, id: InputId, fixup: &Fixup, mut reason: String) -> Error {
+        if fixup.value.base == Base::Table && matches!(fixup.field.need, Need::Slot(_) | Need::Page) {
+            reason += " (the global offset table is too large: compile with -fPIC, and on MIPS with -mxgot)";
         }
-        Ok(())
+        let section = &self.pieces[id].section;
+        match section.relocations.iter().find(|relocation| relocation.offset == fixup.offset) {
+            Some(relocation) => self.inputs.fault(id, relocation, reason),
+            None => {
+                let callee = fixup.value.target.section().map_or("an address", |id| self.pieces.names(self.inputs)[id]);
+                Error::Relocation {
+                    target: callee.to_owned(),
+                    user: format!("{} (the linker's)", section.name),
+                    reason,
+                }
+            }
+        }
     }
 }
 
 /// What a debug section holds in place of the address of something that was dropped. These are GNU ld's values,
 /// which debuggers know. In a list of ranges, a pair of zeros would end the list.
-fn tombstone(section: &Section) -> u64 {
-    matches!(&*section.name, ".debug_ranges" | ".debug_loc").into()
+fn tombstone(output: &Output) -> u64 {
+    matches!(output.name, ".debug_ranges" | ".debug_loc").into()
 }

@@ -6,12 +6,13 @@
 //! ```
 //!
 //! The file holds the ROM's bytes as they are. Start-up code copies `.data` and clears `.bss`, between the
-//! [`Boundary`] symbols.
+//! [`BoardBoundary`] symbols.
 
 use object::elf;
 use object::write::elf::ProgramHeader;
 
 use super::layout::{Output, headers_size, segment};
+use super::pieces::Pieces;
 use super::resolve::Inputs;
 use crate::write::Place;
 use crate::{Error, Format, SectionKind};
@@ -61,8 +62,8 @@ impl Region {
 }
 
 /// A symbol that the linker defines on a board, if no object does.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Boundary {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum BoardBoundary {
     DataImage,
     RomEnd,
     DataStart,
@@ -71,7 +72,7 @@ pub(super) enum Boundary {
     RamEnd,
 }
 
-impl Boundary {
+impl BoardBoundary {
     pub(super) const COUNT: usize = 6;
 
     pub(super) fn named(name: &str) -> Option<Self> {
@@ -90,12 +91,18 @@ impl Boundary {
 pub(super) struct Placement {
     pub(super) places: Vec<Place>,
     pub(super) segments: Vec<ProgramHeader>,
-    /// Indexed by [`Boundary`].
-    pub(super) boundaries: [u64; Boundary::COUNT],
+    /// Indexed by [`BoardBoundary`].
+    pub(super) boundaries: [u64; BoardBoundary::COUNT],
 }
 
 /// The outputs are in the order of the picture above, and then come those that are not loaded.
-pub(super) fn place(inputs: &Inputs, outputs: &[Output], format: &Format, memory: &Memory) -> Result<Placement, Error> {
+pub(super) fn place(
+    inputs: &Inputs,
+    pieces: &Pieces,
+    outputs: &[Output],
+    format: &Format,
+    memory: &Memory,
+) -> Result<Placement, Error> {
     let Memory { rom, ram, reserved } = memory;
     let of_kinds = |kinds: &'static [SectionKind]| outputs.iter().filter(move |output| kinds.contains(&output.kind));
     let mut places = Vec::new();
@@ -120,10 +127,10 @@ pub(super) fn place(inputs: &Inputs, outputs: &[Output], format: &Format, memory
     let (rom_end, ram_end) = (data_image + data_bytes, ram.end() / STACK_ALIGNMENT * STACK_ALIGNMENT);
 
     let stored = of_kinds(&[SectionKind::ReadOnly, SectionKind::Code, SectionKind::Data]);
-    check_fit(rom, rom_end - rom.start, || contents(inputs, stored))?;
+    check_fit(rom, rom_end - rom.start, || contents(inputs, pieces, stored))?;
     let needed = reserved.iter().fold(zeroed_end - ram.start, |sum, (_, bytes)| sum.saturating_add(*bytes));
     let writable = of_kinds(&[SectionKind::Data, SectionKind::Zeroed]);
-    check_fit(ram, needed, || [reserved.clone(), contents(inputs, writable)].concat())?;
+    check_fit(ram, needed, || [reserved.clone(), contents(inputs, pieces, writable)].concat())?;
 
     let mut file_size = data_offset + data_bytes;
     for output in &outputs[places.len()..] {
@@ -152,8 +159,8 @@ fn check_fit(region: &Region, needed: u64, contents: impl FnOnce() -> Vec<(Strin
 }
 
 /// The name and size of each input section.
-fn contents<'a>(inputs: &Inputs, outputs: impl Iterator<Item = &'a Output<'a>>) -> Vec<(String, u64)> {
-    let names = inputs.section_names();
+fn contents<'a>(inputs: &Inputs, pieces: &Pieces, outputs: impl Iterator<Item = &'a Output<'a>>) -> Vec<(String, u64)> {
+    let names = pieces.names(inputs);
     let members = outputs.flat_map(|output| &output.members);
-    members.map(|&(input, _)| (names[input].to_owned(), inputs.sections[input].section.size)).collect()
+    members.map(|&(input, _)| (names[input].to_owned(), pieces[input].size())).collect()
 }

@@ -1,7 +1,9 @@
 //! What differs between machines: where executables lie, and how relocations compute their fields.
 
+mod abi;
 mod arm;
 mod i386;
+mod linkage;
 mod mips;
 mod powerpc;
 mod x86_64;
@@ -9,7 +11,11 @@ mod x86_64;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::{Error, Format, Section};
+pub use abi::{Cpu, check_format};
+pub(crate) use abi::{Needs, check_abi};
+pub(crate) use linkage::{Call, Code, Linkage, Need, Route, Slot, Stub, ThreadPointer};
+
+use crate::{Error, Format, Referent, Section};
 
 const MACHINES: &[&Machine] = &[&x86_64::MACHINE, &i386::MACHINE, &arm::MACHINE, &powerpc::MACHINE, &mips::MACHINE];
 
@@ -33,6 +39,12 @@ pub struct Machine {
     pub(crate) merge_flags: fn(u32, u32) -> Option<u32>,
     /// The type and the contents of a segment that tells a loader how to set up the CPU.
     pub(crate) loader_record: Option<(object::elf::ProgramType, &'static [u8])>,
+    /// `None` if it links only code that needs no tables, stubs or loader.
+    pub(crate) linkage: Option<&'static Linkage>,
+    /// What an object asks of the CPU and of the calling convention.
+    needs: fn(&crate::Object) -> Needs,
+    /// What to do about a relocation that is not in the table.
+    advice: fn(u32) -> Option<&'static str>,
     relocations: &'static [RelocationKind],
 }
 
@@ -68,6 +80,9 @@ impl Machine {
             addends: Addends::InRelocations,
             merge_flags: if_equal,
             loader_record: None,
+            linkage: None,
+            needs: |_| Needs::default(),
+            advice: |_| None,
             relocations,
         }
     }
@@ -85,32 +100,64 @@ fn if_equal(first: u32, second: u32) -> Option<u32> {
 /// One row of an ELF supplement's table of relocations.
 #[derive(Debug)]
 pub struct RelocationKind {
-    number: u32,
-    name: &'static str,
-    base: Base,
+    pub(crate) number: u32,
+    pub(crate) name: &'static str,
+    pub(crate) base: Base,
     field: Field,
+    pub(crate) need: Need,
 }
 
 impl RelocationKind {
     /// The relocation with this `r_type` fills `field` with an address.
     pub const fn absolute(number: u32, name: &'static str, field: Field) -> Self {
-        Self { number, name, base: Base::Zero, field }
+        Self { number, name, base: Base::Zero, field, need: Need::Address }
     }
 
     /// The relocation with this `r_type` fills `field` with the distance from its own first byte to an address.
     pub const fn relative(number: u32, name: &'static str, field: Field) -> Self {
-        Self { number, name, base: Base::Place, field }
+        Self { number, name, base: Base::Place, field, need: Need::Address }
+    }
+
+    /// For the linker's own tables: a field of 2, 4 or 8 whole bytes.
+    pub(crate) fn of_size(bytes: u64) -> &'static Self {
+        const fn sized(bytes: usize) -> RelocationKind {
+            RelocationKind::absolute(0, "the field", Field::bytes(bytes))
+        }
+        const KINDS: &[RelocationKind] = &[sized(2), sized(4), sized(8)];
+        &KINDS[bytes.ilog2() as usize - 1]
+    }
+
+    /// Whether it fills a whole word with an address, which is all that a loader can do.
+    pub(crate) fn is_pointer(&self, format: &Format) -> bool {
+        self.base == Base::Zero && self.field.size as u64 == format.word_bytes() && self.field.mask == u64::MAX
+    }
+
+    /// Puts a value in the field at the start of `bytes`.
+    pub(crate) fn fill(&self, format: &Format, bytes: &mut [u8], value: u64) -> Result<(), String> {
+        // Addresses wrap around, so on a 32-bit machine the highest ones are just below zero.
+        let value = if format.is_64_bit { value.cast_signed() } else { i64::from(value as i32) };
+        self.field.fill(format, bytes, value).map_err(|fault| format!("{} {fault}", self.name))
     }
 }
 
 /// What the target's address is measured from.
-#[derive(Debug, PartialEq)]
-enum Base {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Base {
     Zero,
     /// The address of the field itself.
     Place,
     /// The start of the 256 MB that hold the word after the field's.
     Region,
+    /// The address by which code reaches the global offset table.
+    Table,
+    /// Where a thread's pointer is, relative to the executable's thread-local variables.
+    ThreadPointer,
+    /// The start of the thread-local variables, plus the machine's bias.
+    ThreadBlock,
+    /// The start of the thread-local variables.
+    ThreadStart,
+    /// The value is no address, but the number of the target's section in the file.
+    SectionNumber,
 }
 
 /// A part of a datum or instruction that holds a value.
@@ -152,6 +199,9 @@ impl Field {
             completed_by: None,
         }
     }
+
+    /// For a relocation that only marks an instruction.
+    const NONE: Self = Self { mask: 0, ..Self::bytes(1) };
 
     /// Only the bits in `mask` are replaced, by those of `encode(value)`.
     pub const fn masked(self, mask: u64, encode: fn(i64) -> i64) -> Self {
@@ -197,41 +247,25 @@ impl Field {
 }
 
 /// Declares a table of relocations by their names in `object::elf`. One that it lacks has its number too.
+/// A row that names no [`Need`] needs the target's address.
 macro_rules! relocations {
     (@number $name:ident) => { object::elf::$name.0 };
     (@number $name:ident $number:literal) => { $number };
-    ($($name:ident $(= $number:literal)? => $base:ident, $field:expr;)*) => {
+    (@need) => { $crate::machine::Need::Address };
+    (@need $need:expr) => { $need };
+    ($($name:ident $(= $number:literal)? => $base:ident, $field:expr $(, $need:expr)?;)*) => {
         &[$($crate::machine::RelocationKind {
             number: $crate::machine::relocations!(@number $name $($number)?),
             name: stringify!($name),
             base: $crate::machine::Base::$base,
             field: $field,
+            need: $crate::machine::relocations!(@need $($need)?),
         }),*]
     };
 }
 use relocations;
 
 impl Machine {
-    /// Makes the field at the start of `bytes`, whose address is `place`, refer to `target`.
-    pub(crate) fn relocate(
-        &self,
-        format: &Format,
-        kind: u32,
-        bytes: &mut [u8],
-        place: u64,
-        target: u64,
-    ) -> Result<(), String> {
-        let RelocationKind { name, base, field, .. } = self.relocation(kind)?;
-        let value = target.wrapping_sub(match base {
-            Base::Zero => 0,
-            Base::Place => place,
-            Base::Region => (place + 4) & !0x0fff_ffff,
-        });
-        // Addresses wrap around, so on a 32-bit machine the highest ones are just below zero.
-        let value = if self.is_64_bit { value.cast_signed() } else { i64::from(value as i32) };
-        field.fill(format, bytes, value).map_err(|fault| format!("{name} {fault}"))
-    }
-
     /// A section's bytes as a relocatable file has them, with [`Addends::InFields`].
     pub(crate) fn bytes_with_addends<'a>(
         &self,
@@ -249,15 +283,21 @@ impl Machine {
     }
 
     /// Moves the addends of a section that was just read from its fields to its relocations.
-    pub(crate) fn take_addends(&self, format: &Format, section: &mut Section) -> Result<(), String> {
+    pub(crate) fn take_addends(
+        &self,
+        format: &Format,
+        section: &mut Section,
+        is_local: impl Fn(Referent) -> bool,
+    ) -> Result<(), String> {
         let mut next_addends = HashMap::new();
         for relocation in section.relocations.iter_mut().rev() {
-            let RelocationKind { name, field, .. } = self.relocation(relocation.kind)?;
+            // That is an error only if the section is kept.
+            let Ok(RelocationKind { name, field, need, .. }) = self.relocation(relocation.kind) else { continue };
             let bytes = section.bytes.get_mut(relocation.offset as usize..).unwrap_or_default();
             let field = field.addend.unwrap_or(field);
             let bits = field.exchange(format, bytes, 0).map_err(|fault| format!("{name} {fault}"))?;
             relocation.addend = (field.decode)(bits);
-            if let Some(partner) = field.completed_by {
+            if let Some(partner) = field.completed_by.filter(|_| *need != Need::Page || is_local(relocation.target)) {
                 let rest = next_addends.get(&(partner, relocation.target));
                 relocation.addend += rest.ok_or_else(|| format!("{name} is not followed by its other half"))?;
             }
@@ -266,8 +306,14 @@ impl Machine {
         Ok(())
     }
 
-    fn relocation(&self, kind: u32) -> Result<&RelocationKind, String> {
-        let found = self.relocations.iter().find(|row| row.number == kind);
-        found.ok_or_else(|| format!("relocation type {kind} is not supported (compile C with -fno-pic)"))
+    pub(crate) fn relocation(&self, kind: u32) -> Result<&'static RelocationKind, String> {
+        self.relocations.iter().find(|row| row.number == kind).ok_or_else(|| {
+            let advice = (self.advice)(kind).unwrap_or("compile it with gcc's default code model, or with -fno-pic");
+            format!("relocation type {kind} is not supported ({advice})")
+        })
+    }
+
+    pub(crate) fn linkage(&self) -> Result<&'static Linkage, String> {
+        self.linkage.ok_or_else(|| "the linker has only static links of plain code for this machine".to_owned())
     }
 }
