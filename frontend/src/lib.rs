@@ -15,6 +15,7 @@ mod build_time;
 mod code;
 mod collector;
 mod error;
+mod foreign;
 mod header;
 mod options;
 mod reach;
@@ -29,6 +30,7 @@ use cortado_ir::{DataLayout, Endian, Module};
 pub use board::{Board, Driver};
 pub use collector::Collector;
 pub use error::Error;
+pub use foreign::Foreign;
 pub use options::{Options, Part, Variables};
 pub use world::declares_main;
 
@@ -59,6 +61,18 @@ pub fn check_runtime(sources: Sources) -> Result<(), Error> {
     if faults.is_empty() { Ok(()) } else { Err(Error(Vec::from_iter(faults).join("\n"))) }
 }
 
+/// Whether a class file may have a method that is exported to C.
+pub fn mentions_export(class_file: &[u8]) -> bool {
+    let descriptor = format!("L{};", code::EXPORT);
+    class_file.windows(descriptor.len()).any(|bytes| bytes == descriptor.as_bytes())
+}
+
+/// The text of a C header that declares the application's exported methods.
+pub fn c_header(sources: Sources) -> Result<String, Error> {
+    // The header is the same for every CPU.
+    Ok(code::c_header(&mut world::World::new(sources, DataLayout::bits64(Endian::Little), false)?)?)
+}
+
 /// A program, with everything that it can reach.
 pub struct Program {
     reach: reach::Reachability,
@@ -74,6 +88,10 @@ impl Program {
             Err(_) if options.variables == Variables::Settable => {
                 let program = Self::analyze(sources, Options { variables: Variables::Readable, ..options })?;
                 Ok(Self { has_fixed_variables: true, ..program })
+            }
+            Ok(reach) if let Some(options) = reach.options_for_imports() => {
+                drop(reach);
+                Self::analyze(sources, options)
             }
             outcome => outcome.map(|reach| Self { reach, has_fixed_variables: false }),
         }
@@ -95,7 +113,8 @@ impl Program {
         warnings
     }
 
-    /// The program as IR, with its runtime and its image heap. It exports `cortado_main`.
+    /// The program as IR, with its runtime and its image heap. It exports `cortado_main`, or `main` for the C library
+    /// to call, unless it is a library itself.
     pub fn translate(&self) -> Result<Module, Error> {
         translate::translate(&self.reach).map_err(Error::from)
     }

@@ -2,18 +2,22 @@
 
 use cortado_ir::DataLayout;
 
-use crate::{Board, Collector};
+use crate::{Board, Collector, Foreign};
 
 /// What to build.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The class whose `main` method starts the program, with dots in its name.
+    /// The class whose `main` method starts the program, with dots in its name. A library ignores it.
     pub main_class: String,
     /// The target's word size and byte order.
     pub layout: DataLayout,
     /// The CPU's family. Only the runtime looks at it, to choose system call numbers.
     pub architecture: String,
+    /// Whether C passes floats as integers.
+    pub soft_float: bool,
+    /// The C that the program is linked with. The build adds it by itself if the program is bound to some.
+    pub foreign: Option<Foreign>,
     /// The board that the program runs on, if it is not for Linux.
     pub board: Option<Board>,
     /// Whether the application's `assert` statements run.
@@ -59,6 +63,8 @@ impl Options {
             main_class: main_class.to_owned(),
             layout,
             architecture: architecture.to_owned(),
+            soft_float: false,
+            foreign: None,
             board: None,
             assertions: false,
             for_speed: false,
@@ -113,11 +119,13 @@ pub enum Part {
     StackTraces,
     /// A log of collections. A program has it only if it is asked for.
     GcLog,
+    /// The Java Native Interface.
+    Jni,
 }
 
 impl Part {
     /// Every part.
-    pub const ALL: &[Self] = &[Self::Threads, Self::Reflection, Self::StackTraces, Self::GcLog];
+    pub const ALL: &[Self] = &[Self::Threads, Self::Reflection, Self::StackTraces, Self::GcLog, Self::Jni];
 
     /// Its name on the command line and in the runtime.
     pub fn name(self) -> &'static str {
@@ -126,6 +134,7 @@ impl Part {
             Self::Reflection => "reflection",
             Self::StackTraces => "stack-traces",
             Self::GcLog => "gc-log",
+            Self::Jni => "jni",
         }
     }
 }

@@ -16,7 +16,7 @@ macro_rules! boards {
 pub const BOARDS: &[(&str, &str)] = &boards!("lm3s6965evb", "mps2-an385", "versatilepb", "malta", "40p", "pc");
 
 /// The packages that applications may use, as the starts of paths.
-pub const API_PACKAGES: &[&str] = &["cortado/hardware/", "cortado/realtime/"];
+pub const API_PACKAGES: &[&str] = &["cortado/c/", "cortado/hardware/", "cortado/realtime/"];
 
 /// Each source file's path from the crate's folder, and its text.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));

@@ -395,6 +395,8 @@ pub(crate) enum Emit {
     Staticlib,
     /// A shared object (.so)
     Sharedlib,
+    /// The C header of a library
+    Header,
     /// A listing of the machine code
     Asm,
     /// The optimised IR, as text

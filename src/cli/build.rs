@@ -34,6 +34,7 @@ pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), 
         Emit::Obj => (toolkit::Emit::Object, "a.o"),
         Emit::Staticlib => (toolkit::Emit::StaticLibrary, "a.a"),
         Emit::Sharedlib => (toolkit::Emit::SharedLibrary, "a.so"),
+        Emit::Header => return write_header(output.as_deref().unwrap_or(Path::new(STANDARD_OUTPUT)), program),
         Emit::Asm => (toolkit::Emit::Assembly, STANDARD_OUTPUT),
         Emit::Ir => (toolkit::Emit::Ir, STANDARD_OUTPUT),
     };
@@ -87,6 +88,11 @@ pub(crate) fn run(Run { program, arguments }: &Run) -> Result<u8, Error> {
     }
 }
 
+fn write_header(output: &Path, program: &Program) -> Result<(), Error> {
+    protect_inputs(output, program)?;
+    write(output, Opened::new(program, &Destination::find(program)?, Some(output))?.header()?.as_bytes(), false)
+}
+
 fn write(file: &Path, bytes: &[u8], is_executable: bool) -> Result<(), Error> {
     if file == STANDARD_OUTPUT { print(bytes) } else { replace_file(file, bytes, is_executable) }
 }
@@ -137,13 +143,14 @@ fn compiler_identity() -> Option<impl Hash> {
 fn compile(opened: &Opened, emit: toolkit::Emit, wants_map: bool) -> Result<Product, Error> {
     let (program, Destination { target, board }) = (opened.program, opened.destination);
     let (start, progress) = (Instant::now(), Progress::start(!program.session.quiet));
-    let (module, warnings) = opened.translate(&progress)?;
+    let (module, warnings, role) = opened.translate(emit, &progress)?;
     let front_end = start.elapsed();
     progress.enter("optimising and generating code");
     let mut options = toolkit_options(program);
     options.board = board.as_ref().map(|board| board.for_toolkit(opened.is_java().then_some(&program.java)));
     options.map = wants_map;
     options.foreign = opened.foreign.clone();
+    role.adjust(&mut options, emit);
     let output = toolkit::build(module, &**target, emit, &options)?;
     drop(progress);
     for dump in &output.passes.dumps {

@@ -11,6 +11,7 @@ mod console;
 mod debug;
 mod launch;
 mod program;
+mod role;
 mod size;
 mod toml_file;
 mod verify;

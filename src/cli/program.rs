@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use cortado::ir::Module;
 use cortado::java::{self, Application, ApplicationFiles, Collector, Jdk, Variables};
 use cortado::targets::{self, Description, Target};
-use cortado::toolkit::{Foreign, ForeignInputs, Linkage};
+use cortado::toolkit::{Emit, Foreign, ForeignInputs, Linkage};
 use cortado::{Error, Fault, read_text};
 
 use crate::arguments::{Level, Program, Session, Why};
 use crate::board::Board;
 use crate::console::{self, Progress};
+use crate::role::{self, Role};
 
 /// What a program is built for.
 pub(crate) struct Destination {
@@ -61,7 +62,9 @@ pub(crate) fn why(Why { name, program }: &Why) -> Result<String, Error> {
         return Err(Error::new(Fault::Usage, "`why` explains Java programs, and not text IR"));
     };
     let progress = Progress::start(!program.session.quiet);
-    let (application, options) = opened.compile_sources(jdk, files, &progress)?;
+    // Like an object, it is a library if it has exports and no `--main`.
+    let emit = if opened.foreign.is_empty() { Emit::Object } else { Emit::Executable };
+    let (application, options, _) = opened.compile_sources(jdk, files, emit, &progress)?;
     java::why(jdk, &application, options, name)
 }
 
@@ -113,31 +116,47 @@ impl<'a> Opened<'a> {
         self.java.as_ref().map_or(Ok(Vec::new()), |(jdk, files)| java::source_places(jdk, files, scratch))
     }
 
-    /// The module, and warnings about it.
-    pub(crate) fn translate(&self, progress: &Progress) -> Result<(Module, Vec<String>), Error> {
+    /// The C header of a library.
+    pub(crate) fn header(&self) -> Result<String, Error> {
         let Some((jdk, files)) = &self.java else {
-            return Ok((parse_text_ir(&self.inputs, self.destination.target.description())?, Vec::new()));
+            return Err(Error::new(
+                Fault::Usage,
+                "only Java has a header, which declares its methods that have @CExport",
+            ));
         };
-        let (application, options) = self.compile_sources(jdk, files, progress)?;
+        java::c_header(jdk, &files.compile(jdk, self.program.java.encoding.as_deref())?)
+    }
+
+    /// The module, warnings about it, and its role.
+    pub(crate) fn translate(&self, emit: Emit, progress: &Progress) -> Result<(Module, Vec<String>, Role), Error> {
+        let Some((jdk, files)) = &self.java else {
+            let module = parse_text_ir(&self.inputs, self.destination.target.description())?;
+            return Ok((module, Vec::new(), Role::default()));
+        };
+        let (application, options, role) = self.compile_sources(jdk, files, emit, progress)?;
         let translation = java::translate(jdk, &application, options)?;
-        Ok((translation.module, translation.warnings))
+        Ok((translation.module, translation.warnings, role))
     }
 
     fn compile_sources(
         &self,
         jdk: &Jdk,
         files: &ApplicationFiles,
+        emit: Emit,
         progress: &Progress,
-    ) -> Result<(Application, java::Options), Error> {
+    ) -> Result<(Application, java::Options, Role), Error> {
         let (program, flags) = (self.program, &self.program.java);
         progress.enter("compiling and verifying the inputs");
         let application = files.compile(jdk, flags.encoding.as_deref())?;
-        let main_class = application.main_class(flags.main.as_deref())?;
+        let role = Role::find(program, &self.foreign, &application, emit)?;
+        let main_class = if role.is_library { String::new() } else { application.main_class(flags.main.as_deref())? };
         progress.enter("finding what the program reaches");
 
         let (target, board) = (self.destination.target.description(), self.destination.board.as_ref());
         let mut options = java::Options::new(&main_class, target.layout, target.architecture);
         options.board = board.map(|board| board.runtime.clone());
+        options.soft_float = !self.destination.target.capabilities().float;
+        options.foreign = role.describe(&self.foreign);
         options.assertions = flags.enable_assertions;
         options.properties.clone_from(&flags.properties);
         options.heap_limit = flags.heap;
@@ -155,7 +174,7 @@ impl<'a> Opened<'a> {
         options.initialize_application_at_run_time = program.level == Level::None;
         options.variables = if program.level == Level::None { Variables::Settable } else { Variables::Optimized };
         options.debug_info = program.debug_info;
-        Ok((application, options))
+        Ok((application, options, role))
     }
 }
 
@@ -191,7 +210,11 @@ fn open_foreign(
     inputs.library_path.clone_from(&flags.rpath);
     inputs.is_for_board = destination.board.is_some();
     inputs.runs_in_place = runs;
-    Foreign::open(inputs, &*destination.target)
+    let mut foreign = Foreign::open(inputs, &*destination.target)?;
+    if role::wants_loader(program, &foreign) {
+        foreign.make_dynamic();
+    }
+    Ok(foreign)
 }
 
 fn is_text_ir(input: &Path) -> bool {

@@ -8,7 +8,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use cortado_classfile::{ClassFile, ClassPath, Entry, read_class_file};
-use cortado_frontend::declares_main;
+use cortado_frontend::{declares_main, mentions_export};
 
 use super::class_path::{Libraries, expand_wildcard};
 use super::exclusions::Exclusions;
@@ -115,6 +115,18 @@ impl Application {
             return Err(error.help("give --main a full name, such as `com.acme.App`, and add the file that holds it"));
         }
         Ok(dotted(name))
+    }
+
+    /// Whether a class among the inputs has a method with `@CExport`.
+    pub fn exports_to_c(&self) -> Result<bool, Error> {
+        for entry in self.inputs() {
+            for name in entry.class_names()? {
+                if entry.find(&name)?.is_some_and(|bytes| mentions_export(&bytes)) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     fn only_main_class(&self) -> Result<String, Error> {

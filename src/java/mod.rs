@@ -20,7 +20,7 @@ mod verification;
 use std::collections::BTreeMap;
 
 use cortado_classfile::{ClassPath, Entry};
-pub use cortado_frontend::{Board, Collector, Driver, Options, Part, Variables};
+pub use cortado_frontend::{Board, Collector, Driver, Foreign, Options, Part, Variables};
 use cortado_frontend::{Program, Sources};
 pub use cortado_runtime::BOARDS;
 use cortado_runtime::GDB_SCRIPT;
@@ -68,6 +68,12 @@ pub fn why(jdk: &Jdk, application: &Application, options: Options, name: &str) -
                 .help("give a full name, such as `java.util.HashMap` or `java.lang.String.hashCode`")
         })
     })
+}
+
+/// The text of a C header that declares the application's exported methods.
+pub fn c_header(jdk: &Jdk, application: &Application) -> Result<String, Error> {
+    let sources = class_sources(jdk, Entry::jimage(jdk.module_image())?, application.class_path().clone())?;
+    Ok(cortado_frontend::c_header(sources)?)
 }
 
 /// Checks that every patch of the runtime fits this JDK. A build checks only those that the program reaches.

@@ -87,7 +87,7 @@ pub(crate) fn shared_cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
 }
 
-fn jdk() -> Jdk {
+pub(crate) fn jdk() -> Jdk {
     Jdk::find(None).expect("install the Debian package openjdk-17-jdk-headless")
 }
 

@@ -5,6 +5,7 @@ use cortado_ir::Endian;
 use super::access::throws;
 use super::interpreter::{number, object};
 use super::{Evaluator, ObjectId, Place, Value};
+use crate::Foreign;
 use crate::error::{Problem, Result};
 use crate::world::{CLASS, ClassId, MethodId, Provider, parse_field_type};
 
@@ -97,6 +98,7 @@ impl Evaluator {
     fn setting(&self, name: &str) -> Result<i64> {
         let options = &self.options;
         let size = |bytes: Option<u64>| i64::try_from(bytes.unwrap_or(0)).unwrap_or(i64::MAX);
+        let foreign = |test: fn(&Foreign) -> bool| options.foreign.as_ref().is_some_and(test).into();
         Ok(match name {
             "word-bytes" => options.layout.word_bytes().into(),
             "big-endian" => (options.layout.endian() == Endian::Big).into(),
@@ -107,6 +109,12 @@ impl Evaluator {
             "gc-stress" => options.gc_stress.unwrap_or(0).into(),
             "gc-verify" => options.gc_verify.into(),
             "on-board" => options.board.is_some().into(),
+            "soft-float" => options.soft_float.into(),
+            "with-c" => options.foreign.is_some().into(),
+            "is-guest" => foreign(|it| it.has_libc || it.is_library),
+            "is-library" => foreign(|it| it.is_library),
+            "loads-libraries" => foreign(|it| it.loads_libraries),
+            "linked-natives" => foreign(Foreign::has_linked_natives),
             "for-speed" => options.for_speed.into(),
             _ => return Err(Problem::new(format!("asks for the unknown setting `{name}`"))),
         })

@@ -8,6 +8,7 @@ mod bytecode;
 mod concat;
 mod dynamic;
 mod emitter;
+mod foreign;
 mod frames;
 mod initializer;
 mod intrinsics;
@@ -26,6 +27,10 @@ use cortado_ir::{Fence, Op, Storage, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
+pub(crate) use foreign::{
+    Border, EXPORT, JNI_FUNCTION, add_export, add_jni_entry, add_refusal, c_header, jni_symbols,
+    text as annotation_text,
+};
 pub(crate) use initializer::add_guard;
 pub(crate) use lambda::{Lambda, add_enum_supplier};
 pub(crate) use reflective::{add_initializing_invoker, add_invoker, add_proxy_class};
@@ -166,6 +171,8 @@ pub(crate) enum Primitive {
     StackMemory,
     DataAddress(Arc<str>),
     CodeAddress(MethodId),
+    /// The address of a constant table of methods' addresses.
+    CodeTable(Vec<Option<MethodId>>),
 }
 
 #[derive(Default)]
@@ -292,6 +299,7 @@ impl World {
             return body.clone();
         }
         let body = match self[method].source.clone() {
+            Source::File(..) if let Some(body) = self.foreign_body(method) => body,
             Source::File(file, index) => match &file.methods[index].code {
                 Some(code) => bytecode::decode(self, method, &file, code),
                 None if self[method].access.is_native() => self.missing_native(method),

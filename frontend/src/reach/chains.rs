@@ -178,8 +178,8 @@ impl Reachability {
     }
 
     pub(super) fn chains(&self) -> Chains {
-        let (_, main) = self.world().main.expect("the analysis starts from it");
-        self.graph.chains(main, self.world().helper(Helper::ENTRY))
+        let entry = self.world().helper(Helper::ENTRY);
+        self.graph.chains(self.world().main.map_or(entry, |(_, main)| main), entry)
     }
 
     pub(super) fn describe_chain(&self, chains: &Chains, first: Keeper) -> String {

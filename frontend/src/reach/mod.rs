@@ -13,6 +13,7 @@ mod construction;
 mod debugger;
 mod fact;
 mod folding;
+mod foreign;
 mod objects;
 mod parts;
 mod queries;
@@ -36,7 +37,7 @@ use reflection::Reflection;
 pub(crate) use reflection::{Listing, Member};
 
 use crate::build_time::{Evaluator, Heap, ObjectId, Value};
-use crate::code::{Action, Body, Exit, Label, Registers, Selector};
+use crate::code::{Action, Body, Border, Exit, Label, Registers, Selector};
 use crate::error::{Error, Problem, Result};
 use crate::world::{CLASS, ClassId, FieldId, Helper, MethodId, STRING, World};
 use crate::{Options, Sources};
@@ -133,7 +134,8 @@ impl Reachability {
     pub(crate) fn analyze(sources: Sources, options: Options) -> Result<Self, Error> {
         let mut world = World::new(sources, options.layout, options.board.is_some())?;
         let [string, _] = [world.class(STRING)?, world.class(CLASS)?];
-        world.main = Some(world.find_main(&options.main_class)?);
+        world.border = Border::new(options.foreign.clone(), &options.architecture);
+        world.choose_start(&options)?;
         let [entry, _] = [world.load_helper(Helper::ENTRY)?, world.load_helper(Helper::POLL)?];
         let mut reach = Self {
             evaluator: Evaluator::new(world, options),
@@ -164,7 +166,8 @@ impl Reachability {
             reach.start_board()?;
         }
         reach.initialize_now(reach.world()[entry].class)?;
-        reach.enter(entry, &[Fact::Any])?;
+        reach.enter(entry, &vec![Fact::Any; reach.world().signature(entry)?.parameters.len()])?;
+        reach.start_foreign()?;
         reach.request_for_options()?;
         loop {
             while let Some(site) = reach.queue.pop_front() {

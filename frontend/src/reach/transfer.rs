@@ -41,9 +41,9 @@ impl Reachability {
             }
             Action::Move(_) => Ok(operands[0]),
             Action::Compute(op) => Ok(fold(op, statement, operands)),
-            Action::Machine(Primitive::CodeAddress(method)) => {
-                let arguments = vec![Fact::Any; self.world().signature(method)?.parameters.len()];
-                self.call(method, &arguments).map(|_| Fact::Any)
+            Action::Machine(Primitive::CodeAddress(method)) => self.keep_for_c(method).map(|()| Fact::Any),
+            Action::Machine(Primitive::CodeTable(ref methods)) => {
+                methods.iter().flatten().try_for_each(|&method| self.keep_for_c(method)).map(|()| Fact::Any)
             }
             Action::Machine(_) | Action::Peek(_) | Action::Poke(_) | Action::Fence(_) => Ok(Fact::Any),
             Action::HasPart(ref part) => Ok(self.watch_part(part)),

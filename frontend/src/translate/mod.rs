@@ -77,6 +77,7 @@ pub(crate) fn translate(reach: &Reachability) -> Result<Module> {
         static_roots: Vec::new(),
         tables_by_content: FxHashMap::default(),
     };
+    translator.declare_exports()?;
     if reach.has_watermarks() {
         translator.set_watermarks()?;
     }

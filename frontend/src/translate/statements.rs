@@ -130,6 +130,9 @@ impl MethodTranslator<'_, '_> {
             Primitive::CodeAddress(method) => {
                 (Op::Address { symbol: self.program.function(method)?, offset: 0 }, operands)
             }
+            Primitive::CodeTable(ref methods) => {
+                (Op::Address { symbol: self.program.code_table(methods)?, offset: 0 }, operands)
+            }
         };
         Ok(self.operation(op, operands, result))
     }
@@ -255,7 +258,12 @@ impl MethodTranslator<'_, '_> {
     ) -> Result<Option<Value>> {
         let callee = self.program.function(method)?;
         self.builder.set_handler(self.handler.filter(|_| !self.program.world[method].marks.is_leaf()));
-        let value = self.builder.call(callee, arguments, result);
+        let value = if self.program.is_declared_otherwise(method, callee)? {
+            let address = self.builder.address(self.program.world.layout.word(), callee);
+            self.builder.append(Op::CallIndirect, &[&[address], arguments].concat(), result.as_slice()).first().copied()
+        } else {
+            self.builder.call(callee, arguments, result)
+        };
         self.builder.set_handler(self.handler);
         Ok(value)
     }

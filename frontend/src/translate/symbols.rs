@@ -1,6 +1,6 @@
 //! The symbols of methods, objects and static fields, each declared when it is first needed.
 
-use cortado_ir::{Attributes, Data, Inlining, Origin, OriginData, Storage, Symbol, Type};
+use cortado_ir::{Attributes, Data, Inlining, Origin, OriginData, Pointer, Storage, Symbol, SymbolKind, Type};
 
 use super::Translator;
 use crate::build_time::ObjectId;
@@ -26,8 +26,34 @@ impl Translator<'_> {
             _ => self.unused_name(world.method_name(method) + &declared.descriptor),
         };
         let symbol = self.module.declare_function(&name, world.signature(method)?, self.attributes(method));
-        self.module.symbols[symbol].exported = declared.marks.export.is_some();
+        self.module.symbols[symbol].exported |= declared.marks.export.is_some();
         self.functions.insert(method, symbol);
+        Ok(symbol)
+    }
+
+    /// Declares the functions that C can call, before Java's own use of such a symbol can give it another type.
+    pub(super) fn declare_exports(&mut self) -> Result<()> {
+        let (world, reach) = (self.world, self.reach);
+        let mut exports =
+            reach.methods.keys().filter(|&&it| world.border.foreign.is_some() && world[it].marks.export.is_some());
+        exports.try_for_each(|&method| self.function(method).map(drop))
+    }
+
+    /// Whether a C function has been declared before, as data or with other types.
+    pub(super) fn is_declared_otherwise(&self, method: MethodId, symbol: Symbol) -> Result<bool> {
+        Ok(self.world[method].marks.binding.is_some()
+            && self.module.symbols[symbol].kind != SymbolKind::Function(self.world.signature(method)?))
+    }
+
+    /// A constant table of addresses, with zero for none.
+    pub(super) fn code_table(&mut self, methods: &[Option<MethodId>]) -> Result<Symbol> {
+        let word = self.world.layout.word_bytes();
+        let mut data = Data::constant(vec![0; methods.len() * word as usize], word);
+        for (index, method) in (0..).zip(methods).filter_map(|(index, method)| Some((index, (*method)?))) {
+            data.pointers.push(Pointer { offset: index * word, target: self.function(method)?, addend: 0 });
+        }
+        let symbol = self.module.declare_data(&self.unused_name("cortado.function_table".to_owned()));
+        self.module.data.insert(symbol, data);
         Ok(symbol)
     }
 
@@ -106,7 +132,7 @@ impl Translator<'_> {
         attributes.no_return = endless.is_some();
         attributes.cold = marks.cold || endless.is_some_and(|state| self.only_throws(state));
         attributes.inlining = match marks {
-            _ if marks.cold => Inlining::Never,
+            _ if marks.cold || marks.never_inline => Inlining::Never,
             // Debuggers start at its symbol, and end backtraces there.
             _ if self.world.main.is_some_and(|(_, main)| main == method) => Inlining::Never,
             _ if marks.inline => Inlining::Always,

@@ -64,6 +64,11 @@ impl Helper {
     pub(crate) const BEGIN_INITIALIZATION: Self = Self("ClassState", "begin");
     pub(crate) const FINISH_INITIALIZATION: Self = Self("ClassState", "finish");
     pub(crate) const FAIL_INITIALIZATION: Self = Self("ClassState", "fail");
+
+    /// For one that only a single module names. The class may be in a subpackage, as `jni/Locals` is.
+    pub(crate) const fn new(class: &'static str, method: &'static str) -> Self {
+        Self(class, method)
+    }
 }
 
 impl World {
@@ -75,6 +80,13 @@ impl World {
         let method = self.named_method(class, helper.1)?;
         self.helpers.insert(helper, method);
         Ok(method)
+    }
+
+    /// Makes another method stand for [`Helper::ENTRY`].
+    pub(crate) fn start_at(&mut self, helper: Helper) -> Result<()> {
+        let method = self.load_helper(helper)?;
+        self.helpers.insert(Helper::ENTRY, method);
+        Ok(())
     }
 
     pub(crate) fn is_helper(&self, method: MethodId, helper: Helper) -> bool {

@@ -8,6 +8,7 @@ use cortado_classfile::{self as classfile, Annotation, ClassFile, ElementValue};
 #[derive(Clone, Default)]
 pub(crate) struct Marks {
     pub(crate) inline: bool,
+    pub(crate) never_inline: bool,
     pub(crate) cold: bool,
     pub(crate) uninterruptible: bool,
     pub(crate) no_stack_check: bool,
@@ -60,6 +61,7 @@ impl Marks {
         let external = own("Extern").map(|mark| Binding::Extern { symbol: text(mark), leaf: flag(mark, "leaf") });
         Self {
             inline: own("Inline").is_some(),
+            never_inline: false,
             cold: own("Cold").is_some(),
             uninterruptible: inherited || own("Uninterruptible").is_some(),
             no_stack_check: own("NoStackCheck").is_some(),

@@ -25,7 +25,7 @@ pub use launching::declares_main;
 pub(crate) use marks::{Binding, Marks, Subject};
 
 use crate::Sources;
-use crate::code::{Body, Lambda};
+use crate::code::{Body, Border, Lambda};
 use crate::error::{Problem, Result};
 
 pub(crate) const OBJECT: &str = "java/lang/Object";
@@ -51,9 +51,10 @@ entity_impl!(MethodId, "method");
 pub(crate) struct World {
     pub(crate) layout: DataLayout,
     pub(crate) on_board: bool,
-    /// The application's main class, and the `main` that it declares or inherits.
+    /// The application's main class, and the `main` that it declares or inherits. A library has none.
     pub(crate) main: Option<(ClassId, MethodId)>,
     pub(crate) bodies: SecondaryMap<MethodId, Option<Result<Arc<Body>>>>,
+    pub(crate) border: Border,
     sources: Sources,
     verification: verification::Verification,
     reflections: SecondaryMap<ClassId, Option<Arc<Reflected>>>,
@@ -158,7 +159,7 @@ impl Class {
 
     /// Whether it is part of the runtime proper, and not of the class library.
     pub(crate) fn is_runtime(&self) -> bool {
-        self.provider == Provider::Runtime && self.package() == RUNTIME_PACKAGE
+        self.provider == Provider::Runtime && self.package().starts_with(RUNTIME_PACKAGE)
     }
 
     /// The class and the storage of an array's elements.
@@ -217,6 +218,7 @@ impl World {
             on_board,
             main: None,
             bodies: SecondaryMap::new(),
+            border: Border::default(),
             verification: verification::Verification::new(&sources),
             sources,
             reflections: SecondaryMap::new(),

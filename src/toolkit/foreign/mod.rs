@@ -139,11 +139,11 @@ impl Foreign {
         &self.survey().strings
     }
 
-    /// The names by which a program would load the files: `sum` for `sum.o`, `libsum.a` and `libsum.so.1`.
-    pub fn library_names(&self) -> Vec<String> {
-        let names = self.files.iter().flat_map(|file| {
+    /// The names by which a program would load the objects and archives: `sum` for `sum.o` and `libsum.a`.
+    pub fn static_library_names(&self) -> Vec<String> {
+        let names = self.files.iter().filter(|file| !file.is_shared()).flat_map(|file| {
             let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-            let stem = name.rsplit_once(".so.").or_else(|| name.rsplit_once('.')).map_or(&*name, |(stem, _)| stem);
+            let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
             [stem, stem.strip_prefix("lib").unwrap_or(stem)].map(str::to_owned)
         });
         BTreeSet::from_iter(names).into_iter().collect()

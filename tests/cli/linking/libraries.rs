@@ -127,7 +127,8 @@ fn the_toolkit_tells_what_foreign_code_offers_and_needs() {
             assert!(
                 library.needs_libc() && library.defined().contains("greet") && library.undefined().contains("puts")
             );
-            assert!(library.strings().contains("com/acme/Grüße") && library.library_names().contains(&name.to_owned()));
+            assert!(library.strings().contains("com/acme/Grüße"));
+            assert_eq!(library.static_library_names().contains(&name.to_owned()), !is_dynamic);
             assert_eq!((library.is_dynamic(), library.defines_statically("greet")), (is_dynamic, !is_dynamic));
         }
     });

@@ -1,6 +1,7 @@
 //! Links C and C++ from Debian's compilers, and compares the result with GNU ld's.
 
 mod executables;
+mod java;
 mod libraries;
 mod mistakes;
 

@@ -64,11 +64,15 @@ impl Reachability {
     }
 
     /// The classes of the user's own code: all that are not in jars, and those of the main class's jar.
+    /// A library has no main class, and takes the first on its class path for it.
     pub(super) fn own_classes(&mut self) -> Result<Vec<ClassId>> {
         let world = self.world();
-        let main = &world[world.main.expect("the analysis starts from it").0].name;
-        let is_own =
-            |entry: &cortado_classfile::Entry| !entry.is_archive() || entry.find(main).is_ok_and(|it| it.is_some());
+        let first = world.path_of(Provider::Application).entries().first();
+        let is_own = |entry: &cortado_classfile::Entry| match world.main {
+            _ if !entry.is_archive() => true,
+            Some((main, _)) => entry.find(&world[main].name).is_ok_and(|it| it.is_some()),
+            None => first.is_some_and(|first| std::ptr::eq(first, entry)),
+        };
         let names = world.class_names(Provider::Application, is_own)?;
         Ok(names.iter().filter_map(|name| self.evaluator.world.class(name).ok()).collect())
     }
@@ -91,13 +95,16 @@ impl Reachability {
         resources.iter().try_for_each(|name| self.embed(name))?;
         for name in names {
             let Ok(class) = self.evaluator.world.class(&name) else { continue };
-            self.allow_lookup(class, true)?;
-            self.allow_instances(class)?;
-            for subject in [Subject::Fields, Subject::Methods, Subject::Constructors] {
-                self.list_members(class, subject, None, |_| Use::Always)?;
-            }
+            self.keep_whole(class)?;
         }
         Ok(())
+    }
+
+    pub(super) fn keep_whole(&mut self, class: ClassId) -> Result<()> {
+        self.allow_lookup(class, true)?;
+        self.allow_instances(class)?;
+        let subjects = [Subject::Fields, Subject::Methods, Subject::Constructors];
+        subjects.into_iter().try_for_each(|subject| self.list_members(class, subject, None, |_| Use::Always))
     }
 
     /// The arrays of several interfaces that a class's code makes from literals, as it would for a proxy.

@@ -5,6 +5,7 @@
 //! turned up since, which may start the analysis again. A request with no class is *open*.
 
 mod attributes;
+mod jni;
 mod lookups;
 mod members;
 mod mentions;
@@ -198,6 +199,7 @@ impl Reachability {
             self.serve(&request, &news)?;
         }
         (self.site, self.line) = ((self.world().helper(Helper::ENTRY), Label::ENTRY), 0);
+        self.serve_jni()?;
         self.serve_serialization()?;
         self.serve_attributes()?;
         self.serve_catalogues()?;

@@ -11,6 +11,7 @@ import cortado.runtime.Threads;
 @Patch
 final class ThreadBefore21Patch {
     @Alias private int priority;
+    @Alias private boolean daemon;
     @Alias private ThreadGroup group;
     @Alias private long stackSize;
     @Alias private long tid;
@@ -20,10 +21,24 @@ final class ThreadBefore21Patch {
     @Alias
     private static native long nextThreadID();
 
+    @Alias
+    private static native int nextThreadNum();
+
     @Replace
-    private void becomeMain() {
+    private static ThreadGroup makeMainGroup() {
+        return new ThreadGroup((ThreadGroup) (Object) new ThreadGroupPatch(), "main");
+    }
+
+    @Replace
+    private static String usualName() {
+        return "Thread-" + nextThreadNum();
+    }
+
+    @Replace
+    private void enlist(ThreadGroup joined, boolean isDaemon) {
         priority = Thread.NORM_PRIORITY;
-        group = new ThreadGroup((ThreadGroup) (Object) new ThreadGroupPatch(), "main");
+        group = joined;
+        daemon = isDaemon;
         tid = nextThreadID();
         blockerLock = new Object();
         group.addUnstarted();

@@ -20,8 +20,18 @@ final class ThreadSince21Patch {
     private Object[] scopedValueCache;
 
     @Replace
-    private void becomeMain() {
-        holder = new Thread$FieldHolderPatch(ThreadGroupPatch.makeMain(), null, 0, Thread.NORM_PRIORITY, false);
+    private static ThreadGroup makeMainGroup() {
+        return ThreadGroupPatch.makeMain();
+    }
+
+    @Replace
+    private static String usualName() {
+        return Thread.genThreadName();
+    }
+
+    @Replace
+    private void enlist(ThreadGroup group, boolean isDaemon) {
+        holder = new Thread$FieldHolderPatch(group, null, 0, Thread.NORM_PRIORITY, isDaemon);
         tid = Thread$ThreadIdentifiersPatch.next();
         interruptLock = new Object();
     }

@@ -14,6 +14,24 @@ public final class Build {
     /** Whether the program runs on a board, with no operating system. */
     public static final boolean ON_BOARD = number("on-board") != 0;
 
+    /** Whether the program calls C, or is called by it. */
+    public static final boolean WITH_C = number("with-c") != 0;
+
+    /** Whether its threads are those of a {@link Host}, which C may make too. */
+    public static final boolean IS_GUEST = number("is-guest") != 0;
+
+    /** Whether C has the {@code main}. */
+    public static final boolean IS_LIBRARY = number("is-library") != 0;
+
+    /** Whether it can load shared libraries. */
+    public static final boolean LOADS_LIBRARIES = number("loads-libraries") != 0;
+
+    /** Whether the C that is linked in has native methods, or a {@code JNI_OnLoad}. */
+    public static final boolean HAS_LINKED_NATIVES = number("linked-natives") != 0;
+
+    /** Whether C passes floats as integers. */
+    public static final boolean SOFT_FLOAT = number("soft-float") != 0;
+
     static final boolean IS_X86 = ARCHITECTURE.equals("x86_64") || ARCHITECTURE.equals("x86");
 
     /** Whether speed is worth more code. */

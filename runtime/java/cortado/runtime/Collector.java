@@ -51,6 +51,9 @@ abstract class Collector {
                 Heap.open(Heap.oldEnd, room);
                 return;
             }
+            if (Islands.exist()) {
+                wanted = wanted.plus(Islands.allowanceFor(wanted));
+            }
             Address growth = Memory.least(room, Memory.most(Heap.oldBytes(), Address.of(LEAST_GROWTH)).plus(wanted));
             Heap.setThreshold(growth);
             Heap.open(Heap.oldEnd, growth);

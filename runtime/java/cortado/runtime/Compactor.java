@@ -11,7 +11,7 @@ import cortado.annotation.Uninterruptible;
  * Collects the whole heap, and packs what is live at its start, in its order.
  *
  * <p>Marking fills the {@link LiveMap}, from which every object's new address follows. One more
- * pass then updates each live object's references and slides it down.
+ * pass then updates each live object's references and slides it down, stepping over any {@link Islands}.
  */
 @Uninterruptible
 final class Compactor extends Tracer {
@@ -25,6 +25,10 @@ final class Compactor extends Tracer {
     /** @param keepSoft whether a soft reference keeps its referent */
     void collect(boolean keepSoft) {
         Marker.INSTANCE.markAll(keepSoft);
+        if (Build.WITH_C) {
+            Islands.dissolve();
+            Islands.setAsidePinned();
+        }
         if (LargeObjects.ENABLED) {
             LargeObjects.sweep();
         }
@@ -37,7 +41,12 @@ final class Compactor extends Tracer {
             LiveMap.summarize(newStart > (oldEnd | 31) ? newStart : (oldEnd | 31) + 1, newEnd, live);
         }
 
-        destination = GC_STRESS == 0 ? Heap.start : Heap.otherSpace;
+        if (Islands.exist()) {
+            Islands.planAround(0, oldEnd);
+            Islands.planAround(HAS_GAP ? newStart : newEnd, newEnd);
+        }
+
+        destination = Heap.changesSpace() ? Heap.otherSpace : Heap.start;
         visitRoots();
         visitImage();
         for (Address object = LargeObjects.first(); !object.isZero(); object = LargeObjects.next(object)) {
@@ -56,6 +65,10 @@ final class Compactor extends Tracer {
             }
         }
         Heap.packed(end);
+        if (Build.WITH_C) {
+            // The incremental collector has its own way of allocating between objects.
+            Islands.absorb(Incremental.ENABLED ? Heap.capacity : Address.zero(), Heap.start.plus(Heap.capacity));
+        }
     }
 
     @Inline
@@ -63,7 +76,8 @@ final class Compactor extends Tracer {
     void visit(Address slot) {
         Address offset = slot.loadWord(0).minus(Heap.start);
         if (offset.isBelow(Heap.capacity)) {
-            int before = LiveMap.liveBefore(offset.shiftRight(GRANULE_SHIFT).toInt());
+            int granule = offset.shiftRight(GRANULE_SHIFT).toInt();
+            int before = Islands.exist() ? Islands.destinationOf(granule) : LiveMap.liveBefore(granule);
             slot.storeWord(0, destination.plus(Address.of(before).shiftLeft(GRANULE_SHIFT)));
         }
     }
@@ -78,6 +92,9 @@ final class Compactor extends Tracer {
                 visitRarely(object);
             }
             Barrier.watch(object);
+            if (Islands.exist()) {
+                to = Islands.skip(to, bytes, object.plus(bytes));
+            }
             if (!to.is(object)) {
                 Memory.moveObject(to, object, bytes);
             }

@@ -26,11 +26,15 @@ final class Generational extends Collector {
 
     @Override
     int collect(int effort) {
-        Address before = Heap.oldEnd;
         Address newBytes = Heap.newTop.minus(Heap.newStart);
+        if (Islands.exist()) {
+            Islands.absorb(newBytes, Heap.newStart);
+        }
+        Address before = Heap.oldEnd;
         wasWhole = effort != ROUTINE
                 || Heap.isPastThreshold()
                 || Barrier.isFull()
+                || Islands.areMany()
                 || Heap.newStart.minus(before).isBelow(newBytes)
                 || GC_STRESS != 0 && ++count % STRESS_PERIOD == 0;
         if (wasWhole) {
@@ -56,6 +60,9 @@ final class Generational extends Collector {
         }
         // The other half is for the survivors. Without it, the next collection is of the whole heap.
         Address nursery = LargeObjects.ENABLED ? Address.of(nurseryBytes) : Memory.most(Address.of(nurseryBytes), wanted);
+        if (Islands.exist()) {
+            nursery = nursery.plus(Islands.allowanceFor(wanted));
+        }
         Address bytes = half.isBelow(wanted) ? room : Memory.least(half, nursery);
         bytes = bytes.and(-ObjectHeader.ALIGNMENT);
         Address start = Heap.start.plus(Heap.capacity).minus(bytes);

@@ -4,6 +4,7 @@ import static cortado.runtime.Build.GC_STRESS;
 import static cortado.runtime.Build.WORD_BYTES;
 
 import cortado.annotation.CodeOf;
+import cortado.annotation.Inline;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
@@ -154,15 +155,26 @@ public final class Heap {
     /** Makes this the range for new objects. */
     @Uninterruptible
     static void open(Address from, Address bytes) {
+        newEnd = from.plus(bytes.and(-ObjectHeader.ALIGNMENT));
+        if (Islands.exist()) {
+            from = Islands.skip(from, Address.of(1), newEnd);
+            newEnd = Islands.holds(from) ? from : newEnd;
+        }
         newStart = from;
         newTop = from;
-        newEnd = from.plus(bytes.and(-ObjectHeader.ALIGNMENT));
+    }
+
+    /** Whether a compaction moves every object to the other space. */
+    @Inline
+    @Uninterruptible
+    static boolean changesSpace() {
+        return GC_STRESS != 0 && !Islands.exist();
     }
 
     /** Takes note that every live object is now between the start and {@code end}, or under stress in the other space. */
     @Uninterruptible
     static void packed(Address end) {
-        if (GC_STRESS != 0) {
+        if (changesSpace()) {
             spoil(start, oldEnd);
             Address emptied = start;
             start = otherSpace;
@@ -227,9 +239,12 @@ public final class Heap {
         if (Build.GC_VERIFY && !Incremental.ENABLED) {
             HeapVerifier.INSTANCE.verify();
         }
+        Address space = start;
         effort = Collector.CHOSEN.collect(effort);
         if (GC_STRESS != 0) {
-            spoil(newTop.is(oldEnd) ? newTop : newStart, newTop);
+            if (!Islands.exist()) {
+                spoil(space.is(start) ? Memory.most(oldEnd, newStart) : newStart, newTop);
+            }
             allocationsUntilStress = GC_STRESS;
         }
         Collector.CHOSEN.arrange(capacity.minus(oldBytes()), wanted);
@@ -246,9 +261,19 @@ public final class Heap {
     @Uninterruptible
     private static void giveBack() {
         Address needed = start.plus(Memory.least(threshold.minus(LargeObjects.bytes), capacity));
-        Platform.discard(needed, newStart);
-        Platform.discard(Memory.most(needed, newEnd), start.plus(capacity));
+        discard(needed, newStart);
+        discard(Memory.most(needed, newEnd), start.plus(capacity));
         Platform.discard(LiveMap.endFor(needed.minus(start)), LiveMap.endFor(capacity).plus(Marker.bytesFor(capacity)));
+    }
+
+    @Inline
+    @Uninterruptible
+    private static void discard(Address from, Address to) {
+        if (Islands.exist()) {
+            Islands.discardAround(from, to);
+        } else {
+            Platform.discard(from, to);
+        }
     }
 
     /** The bytes of objects and of buffers. */
@@ -279,11 +304,16 @@ public final class Heap {
                 newTop = ThreadContext.load(ThreadContext.CURSOR);
                 ThreadContext.store(ThreadContext.LIMIT, newTop);
             }
-            if (!newEnd.minus(newTop).isBelow(bytes)) {
+            Address limit = newEnd;
+            if (Islands.exist()) {
+                newTop = Islands.skip(newTop, bytes, newEnd);
+                limit = Islands.limitFrom(newTop, newEnd);
+            }
+            if (!limit.minus(newTop).isBelow(bytes)) {
                 block = newTop;
                 Address cursor = block.plus(bytes);
                 // Under stress there is no buffer, so that every allocation is counted.
-                end = cursor.plus(Memory.least(newEnd.minus(cursor), Address.of(GC_STRESS == 0 ? BUFFER_BYTES : 0)));
+                end = cursor.plus(Memory.least(limit.minus(cursor), Address.of(GC_STRESS == 0 ? BUFFER_BYTES : 0)));
                 newTop = end;
                 ThreadContext.store(ThreadContext.CURSOR, cursor);
                 ThreadContext.store(ThreadContext.LIMIT, end);

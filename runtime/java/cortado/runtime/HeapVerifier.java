@@ -44,7 +44,8 @@ final class HeapVerifier extends Tracer {
             verifyObject(holder);
         }
         for (holder = Heap.start; holder.isBelow(Heap.oldEnd); ) {
-            holder = verifyObject(holder);
+            boolean isGap = Build.WITH_C && holder.loadWord(ObjectHeader.CLASS).isZero();
+            holder = isGap ? holder.plus(ObjectHeader.ALIGNMENT) : verifyObject(holder);
         }
         require(holder.is(Heap.oldEnd), "heap verifier: the last old object runs past its space\n");
     }
@@ -55,10 +56,11 @@ final class HeapVerifier extends Tracer {
         if (object.isZero()) {
             return;
         }
-        boolean isNew = object.minus(Heap.newStart).isBelow(Heap.newTop.minus(Heap.newStart));
+        boolean isIsland = Islands.exist() && Islands.holds(object);
+        boolean isNew = !isIsland && object.minus(Heap.newStart).isBelow(Heap.newTop.minus(Heap.newStart));
         boolean inHeap = object.minus(Heap.start).isBelow(Heap.capacity)
                 || Build.GC_STRESS != 0 && object.minus(Heap.otherSpace).isBelow(Heap.capacity);
-        boolean isOld = object.minus(Heap.start).isBelow(Heap.oldEnd.minus(Heap.start));
+        boolean isOld = isIsland || object.minus(Heap.start).isBelow(Heap.oldEnd.minus(Heap.start));
         require(!inHeap || isNew || isOld, "heap verifier: a reference leads to free memory\n");
         require(isObject(object), "heap verifier: a reference leads to no object\n");
         if (Incremental.ENABLED && checksMarks) {

@@ -19,6 +19,7 @@ public final class Linux {
     static final int GETCWD = Abi.pick(79, 182, 183, 183, 4203);
     static final int MADVISE = Abi.pick(28, 205, 219, 220, 4218);
     static final int FUTEX = Abi.pick(202, 221, 240, 240, 4238);
+    static final int GETTID = Abi.pick(186, 207, 224, 224, 4222);
     static final int PRCTL = Abi.pick(157, 171, 172, 172, 4192);
     static final int SCHED_YIELD = Abi.pick(24, 158, 158, 158, 4162);
     static final int SCHED_SETSCHEDULER = Abi.pick(144, 156, 156, 156, 4160);

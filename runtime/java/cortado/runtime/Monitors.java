@@ -60,7 +60,7 @@ public final class Monitors {
 
     /** The object is not null. */
     @NoStackCheck
-    static void enter(Object object) {
+    public static void enter(Object object) {
         if ((Parts.threads() || Parts.lockOwners()) && !tryEnter(object)) {
             enterSlowly(object);
         }
@@ -76,8 +76,15 @@ public final class Monitors {
     /** The application's {@code monitorexit}, which may name a monitor that it does not hold. */
     @Needs("lock-owners")
     @NoStackCheck
-    static void exitChecked(Object object) {
+    public static void exitChecked(Object object) {
         exit(object);
+    }
+
+    /** Releases those that C has entered, when its thread ends. */
+    static void exitAll() {
+        while (ThreadContext.load(ThreadContext.LOCKS).isBelow(ThreadContext.load(ThreadContext.LOCKS_TOP))) {
+            exit(ThreadContext.load(ThreadContext.LOCKS_TOP).loadWord(-ENTRY_BYTES).toObject());
+        }
     }
 
     @Inline

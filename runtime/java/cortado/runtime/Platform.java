@@ -14,7 +14,7 @@ public final class Platform {
     static final int LARGEST_PAGE = 64 << 10;
 
     /** As the shell reports a process that aborted. */
-    static final int FATAL_STATUS = 134;
+    public static final int FATAL_STATUS = 134;
 
     private Platform() {}
 
@@ -105,7 +105,7 @@ public final class Platform {
 
     /** Ends the process with a message in ASCII, when Java cannot go on. */
     @Uninterruptible
-    static void fatal(String message) {
+    public static void fatal(String message) {
         byte[] bytes = ((StringPatch) (Object) message).value;
         writeError(bytes, bytes.length);
         exit(FATAL_STATUS);

@@ -54,6 +54,9 @@ final class PlatformOnLinuxPatch {
     @Replace
     @Uninterruptible
     public static Address environment() {
+        if (Build.IS_GUEST) {
+            return HostOnLinuxPatch.environment().loadWord(0);
+        }
         return initialStack.plus((initialStack.loadWord(0).toInt() + 2) * WORD_BYTES);
     }
 
@@ -77,6 +80,9 @@ final class PlatformOnLinuxPatch {
     /** The kernel's page size, from the pairs of words that follow the environment. */
     @Replace
     public static int pageSize() {
+        if (Build.IS_GUEST) {
+            return HostOnLinuxPatch.pageBytes();
+        }
         Address entry = environment();
         while (!entry.loadWord(0).isZero()) {
             entry = entry.plus(WORD_BYTES);
@@ -182,7 +188,7 @@ final class PlatformOnLinuxPatch {
     @Replace
     static String[] arguments() {
         // The first is the program's own name. A process can be started without even that.
-        int count = initialStack.loadWord(0).toInt() - 1;
+        int count = (Build.IS_GUEST ? CProgram.argumentCount : initialStack.loadWord(0).toInt()) - 1;
         String[] arguments = new String[count < 0 ? 0 : count];
         for (int i = 0; i < arguments.length; i++) {
             arguments[i] = text(initialStack.loadWord((i + 2) * WORD_BYTES));

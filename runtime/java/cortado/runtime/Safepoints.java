@@ -83,6 +83,14 @@ final class Safepoints {
         Watermarks.resume();
     }
 
+    /** For a thread that has no context, and so holds nobody up. */
+    @Uninterruptible
+    static void takeTokenFromOutside() {
+        while (!TOKEN.claim()) {
+            Platform.await(TOKEN.address(), 1, Long.MAX_VALUE);
+        }
+    }
+
     @Uninterruptible
     static void releaseToken() {
         if (Parts.threads()) {
@@ -149,6 +157,31 @@ final class Safepoints {
             ARRIVED.set(1);
             Platform.wake(ARRIVED.address(), 1);
         }
+    }
+
+    /** Saves a fence. A stopper that has only just begun may then notice this thread only when it looks again. */
+    @Inline
+    @Uninterruptible
+    static void blockQuickly(Address registers) {
+        ThreadContext.store(ThreadContext.ANCHOR, registers);
+        Fences.release();
+        ThreadContext.store(ThreadContext.BLOCKED, Address.of(1));
+        if (Parts.threads() && STOPPING.get() != 0) {
+            block(registers);
+        }
+    }
+
+    /** {@link #unblock}, with its usual case in line. */
+    @Inline
+    @Uninterruptible
+    static void unblockQuickly() {
+        ThreadContext.store(ThreadContext.BLOCKED, Address.zero());
+        Fences.full();
+        if (STOPPING.get() != 0 || !ThreadContext.load(ThreadContext.SUSPENDED).isZero()) {
+            unblock();
+        }
+        Fences.acquire();
+        Watermarks.resume();
     }
 
     /** Each side writes its own word before it reads the other's, so a stopper and a leaver cannot miss each other. */

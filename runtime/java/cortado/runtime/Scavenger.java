@@ -19,6 +19,9 @@ final class Scavenger extends Tracer {
     /** There must be room for all new objects. */
     void collect() {
         newBytes = Heap.newTop.minus(Heap.newStart);
+        if (Build.WITH_C) {
+            Islands.addPinned(Heap.newStart, Heap.newTop);
+        }
         Address scan = Heap.oldEnd;
         visitRoots();
         for (Address entry = Barrier.remembered; entry.isBelow(Barrier.rememberedEnd); entry = entry.plus(WORD_BYTES)) {
@@ -44,6 +47,9 @@ final class Scavenger extends Tracer {
         Address forwarded = object.loadWord(ObjectHeader.CLASS);
         if (!forwarded.and(1).isZero()) {
             slot.storeWord(0, forwarded.minus(1));
+            return;
+        }
+        if (Islands.exist() && (object.loadInt(ObjectHeader.STATUS) & ObjectHeader.WATCHED) != 0) {
             return;
         }
         Address copy = Heap.oldEnd;

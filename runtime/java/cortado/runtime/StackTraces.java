@@ -48,7 +48,7 @@ public final class StackTraces {
         Safepoints.stopOthers();
         Address context = Threads.contextOf(thread);
         Address anchor = context.isZero() ? context : ThreadContext.get(context, ThreadContext.ANCHOR);
-        int count = anchor.isZero() ? 0 : record(anchor, calls).toInt();
+        int count = anchor.isZero() ? 0 : recordOf(context, anchor, calls).toInt();
         Safepoints.resumeOthers();
         Safepoints.releaseToken();
         return toArray(calls, count);
@@ -168,12 +168,18 @@ public final class StackTraces {
     @CodeOf("record")
     private static native Address recorder();
 
-    /** Stores the calls of the frames that are not hidden, unless the address is zero, and gives their count. */
     @Uninterruptible
     private static Address record(Address registers, Address calls) {
+        return recordOf(Build.WITH_C ? ThreadContext.load(ThreadContext.SELF) : Address.zero(), registers, calls);
+    }
+
+    /** Stores the calls of the frames that are not hidden, unless the address is zero, and gives their count. */
+    @Uninterruptible
+    private static Address recordOf(Address context, Address registers, Address calls) {
         int count = 0;
         Address frame = Address.onStack(Frame.BYTES);
-        for (boolean found = Frame.first(frame, registers); found && count < MOST_CALLS; found = Frame.next(frame)) {
+        boolean found = Frame.first(frame, registers);
+        for (; found && count < MOST_CALLS; found = Crossings.next(frame, context)) {
             if (!Frame.isHidden(frame)) {
                 if (!calls.isZero()) {
                     calls.storeInt(4 * count, Frame.returnAddress(frame).minus(FrameTable.start()).toInt());

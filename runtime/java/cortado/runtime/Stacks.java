@@ -19,7 +19,7 @@ final class Stacks {
             : Build.ON_BOARD ? BoardFile.number("thread-stack") : WORD_BYTES << 18;
 
     /** Below the limit: for methods without a check, the collector, and making a StackOverflowError. */
-    private static final int RESERVE = 128 << 10;
+    static final int RESERVE = 128 << 10;
 
     private static final int GUARD = Platform.LARGEST_PAGE;
 
@@ -49,15 +49,49 @@ final class Stacks {
         ThreadContext.set(context, ThreadContext.LOCKS, limit.plus(frames));
         ThreadContext.set(context, ThreadContext.LOCKS_TOP, limit.plus(frames));
         ThreadContext.set(context, ThreadContext.LOCKS_END, memory.plus(bytes));
+        if (Build.IS_GUEST) {
+            ThreadContext.set(context, ThreadContext.STACK_TOP, limit.plus(frames));
+        }
+    }
+
+    /** As {@link #prepare}, for a thread whose stack will be the host's. Only its monitors need memory. */
+    static boolean prepareGuest(Address context, Address frames) {
+        Address bytes = frames.shiftRight(1).and(-Monitors.ENTRY_BYTES).plus(Monitors.ENTRY_BYTES);
+        Address memory = Platform.reserve(bytes);
+        if (!memory.isZero()) {
+            adopt(context, memory, bytes, memory, Address.zero());
+        }
+        return !memory.isZero();
+    }
+
+    /** Tells such a context where its frames may go. */
+    static void borrow(Address context, Address limit, Address top) {
+        ThreadContext.set(context, ThreadContext.STACK_LIMIT, limit);
+        ThreadContext.set(context, ThreadContext.TRUE_STACK_LIMIT, limit);
+        ThreadContext.set(context, ThreadContext.STACK_TOP, top);
+    }
+
+    /** Whether an address is in a thread's memory. Another thread may be giving the context a new stack. */
+    static boolean holds(Address context, Address address) {
+        Address start = ThreadContext.get(context, ThreadContext.STACK);
+        Fences.acquire();
+        boolean isInside = address.minus(start).isBelow(ThreadContext.get(context, ThreadContext.STACK_BYTES));
+        Fences.acquire();
+        return isInside && !start.isZero() && ThreadContext.get(context, ThreadContext.STACK).is(start);
     }
 
     /** Where the first frame goes. */
     static Address top(Address context) {
-        return ThreadContext.get(context, ThreadContext.LOCKS);
+        return ThreadContext.get(context, Build.IS_GUEST ? ThreadContext.STACK_TOP : ThreadContext.LOCKS);
     }
 
     static void release(Address context) {
         Address bytes = ThreadContext.get(context, ThreadContext.STACK_BYTES);
-        Platform.release(ThreadContext.get(context, ThreadContext.STACK), bytes);
+        Address memory = ThreadContext.get(context, ThreadContext.STACK);
+        if (Build.WITH_C) {
+            CValues.reclaim(context);
+            ThreadContext.set(context, ThreadContext.STACK, Address.zero());
+        }
+        Platform.release(memory, bytes);
     }
 }

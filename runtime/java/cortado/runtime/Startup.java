@@ -2,6 +2,7 @@ package cortado.runtime;
 
 import cortado.annotation.CodeOf;
 import cortado.annotation.Export;
+import cortado.annotation.Inline;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
@@ -13,6 +14,12 @@ final class Startup {
     @Export("cortado_main")
     @Uninterruptible
     static void enter(Address initialStack) {
+        begin(initialStack);
+    }
+
+    @Inline
+    @Uninterruptible
+    static void begin(Address initialStack) {
         Address context = Address.onStack(ThreadContext.BYTES);
         PlatformOnLinuxPatch.initialize(initialStack);
         // A stack of our own has a known size, whatever limit the process was given.
@@ -20,6 +27,10 @@ final class Startup {
             Platform.fatal("cannot reserve memory for the stack\n");
         }
         ThreadContext.install(context);
+        if (Build.IS_GUEST) {
+            Host.initialize();
+            Host.setContext(context);
+        }
         launch(context);
     }
 
@@ -45,6 +56,9 @@ final class Startup {
             try {
                 if (Parts.gcLog()) {
                     GcLog.initialize();
+                }
+                if (Build.WITH_C) {
+                    CProgram.construct();
                 }
                 runMain(Parts.arguments() ? Platform.arguments() : new String[0]);
                 status = 0;

@@ -57,13 +57,13 @@ final class ThreadContext {
 
     static final int SUSPENDED = 16;
 
-    /** The kernel's number for the thread. The kernel clears it when the thread has left its stack for good. */
+    /** The system's number for the thread. It is cleared when the thread has no more use for its stack and context. */
     static final int TID = 17;
 
     /** The exception of a thread that has come to a safepoint while it unwinds, which is a root; else zero. */
     static final int PAUSED_EXCEPTION = 18;
 
-    /** The rest are for {@link Watermarks}. The mark, and what it is when nobody wants the thread to stop. */
+    /** These are for {@link Watermarks}. The mark, and what it is when nobody wants the thread to stop. */
     static final int WATERMARK = 19;
 
     static final int TRUE_WATERMARK = WATERMARK + 1;
@@ -76,8 +76,22 @@ final class ThreadContext {
     /** A whole register block, which describes the first frame that is not scanned. */
     static final int WALK = WATERMARK + 4;
 
+    /** The rest are for a program with C. A {@code JNIEnv} is the address of this one. */
+    static final int JNI_FUNCTIONS = Incremental.ENABLED ? WALK + Registers.MOST_WORDS : WATERMARK;
+
+    /** The innermost of the thread's {@link Crossings}, and the latest of its {@link Pins}. */
+    static final int CROSSING = JNI_FUNCTIONS + 1;
+
+    static final int PINS = JNI_FUNCTIONS + 2;
+
+    /** Where the frames begin, on a stack that may be the host's. */
+    static final int STACK_TOP = JNI_FUNCTIONS + 3;
+
+    /** The string that an exported method last gave to C. */
+    static final int LENT_TEXT = JNI_FUNCTIONS + 4;
+
     /** Room for the slots, rounded up to a multiple of 8. */
-    static final int BYTES = (Incremental.ENABLED ? WALK + Registers.MOST_WORDS : WATERMARK) * WORD_BYTES + 7 & -8;
+    static final int BYTES = (Build.WITH_C ? LENT_TEXT + 1 : JNI_FUNCTIONS) * WORD_BYTES + 7 & -8;
 
     private ThreadContext() {}
 

@@ -5,7 +5,7 @@ import cortado.annotation.Needs;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
-/** Starts and ends threads. Each is a thread of the kernel, or of a board's {@link Scheduler}. */
+/** Starts and ends threads. Each is a thread of the kernel, of a {@link Host}, or of a board's {@link Scheduler}. */
 public final class Threads {
     static final int CONTEXT_BYTES = ThreadContext.BYTES + (Build.ON_BOARD ? Scheduler.TASK_BYTES : 0);
 
@@ -14,6 +14,12 @@ public final class Threads {
 
     /** Not final, so that an initialiser that asks for the running thread waits until run time. */
     private static ThreadPatch main = ThreadPatch.makeMain();
+
+    /** The main thread leaves it when it ends. */
+    private static final ThreadGroup MAIN_GROUP = ((Thread) (Object) main).getThreadGroup();
+
+    /** The number of a host's thread that has not begun to run. */
+    private static final int UNNUMBERED = -1;
 
     /** How many live threads, besides the main one, are not daemons. */
     private static int users;
@@ -162,8 +168,68 @@ public final class Threads {
     /** Ends the main thread as others see it, and waits for all that are not daemons. */
     static void awaitUsers() {
         end(main);
+        awaitFewerUsers(1);
+    }
+
+    /** The same for any thread that C is calling from. Only the main one ends. */
+    static void awaitOtherUsers() {
+        if (current() == main) {
+            awaitUsers();
+        } else {
+            awaitFewerUsers(current().isDaemon() ? 1 : 2);
+        }
+    }
+
+    /** Lists a context for the running thread of the host; zero if there is no room. The caller holds the token. */
+    @Uninterruptible
+    static Address addGuest(boolean isMain) {
+        Address context = prepareSpare(Address.of(Stacks.USUAL_BYTES));
+        if (!context.isZero()) {
+            ThreadContext.set(context, ThreadContext.NEXT, Safepoints.contexts);
+            Safepoints.contexts = context;
+            if (isMain) {
+                ThreadContext.set(context, ThreadContext.THREAD, Address.of(main));
+                main.parker.context = context;
+            }
+        }
+        return context;
+    }
+
+    /** Makes the {@link Thread} of such a context. */
+    static void adoptGuest(String name, ThreadGroup group, boolean isDaemon) {
+        ThreadPatch thread = (ThreadPatch) Allocator.newInstance(Thread.class);
+        thread.parker = new Parker(thread);
+        thread.parker.context = ThreadContext.load(ThreadContext.SELF);
+        setCurrent(thread);
+        thread.becomeGuest(name, group == null ? MAIN_GROUP : group, isDaemon);
+        countUser(thread, 1);
+    }
+
+    /** Ends the running thread, which is such a one. */
+    @NoStackCheck
+    static void retireGuest() {
+        try {
+            ThreadPatch thread = current();
+            if (thread != null) {
+                Monitors.exitAll();
+                end(thread);
+                countUser(thread, thread == main ? 0 : -1);
+            }
+        } catch (Throwable second) {
+            dropSecondException(second);
+        }
+        leaveList(ThreadContext.load(ThreadContext.SELF));
+    }
+
+    @Uninterruptible
+    private static void setCurrent(ThreadPatch thread) {
+        ThreadContext.store(ThreadContext.THREAD, Address.of(thread));
+    }
+
+    @Inline
+    private static void awaitFewerUsers(int than) {
         synchronized (CENSUS) {
-            while (users > 0) {
+            while (users >= than) {
                 try {
                     CENSUS.wait();
                 } catch (InterruptedException ignored) {
@@ -178,6 +244,9 @@ public final class Threads {
         Safepoints.takeToken();
         boolean started = spawn(thread, Address.of(stackBytes));
         if (started && level != 0) {
+            if (Build.IS_GUEST) {
+                awaitNumber(thread.parker.context);
+            }
             thread.granted = Platform.setLevel(thread.parker.context, level);
         }
         Safepoints.releaseToken();
@@ -188,32 +257,55 @@ public final class Threads {
     }
 
     @Uninterruptible
+    private static void awaitNumber(Address context) {
+        Address number = ThreadContext.slot(context, ThreadContext.TID);
+        while (number.loadVolatileInt(0) == UNNUMBERED) {
+            Platform.await(number, UNNUMBERED, Long.MAX_VALUE);
+        }
+    }
+
+    @Uninterruptible
     private static boolean spawn(ThreadPatch thread, Address stackBytes) {
+        Address context = prepareSpare(stackBytes);
+        if (context.isZero()) {
+            return false;
+        }
+        ThreadContext.set(context, ThreadContext.THREAD, Address.of(thread));
+        thread.parker.context = context;
+        boolean started = Build.IS_GUEST ? Host.spawn(context, stackBytes) : Platform.spawn(context);
+        ThreadContext.set(context, ThreadContext.NEXT, started ? Safepoints.contexts : spare);
+        if (started) {
+            Safepoints.contexts = context;
+        } else {
+            spare = context;
+            Stacks.release(context);
+        }
+        return started;
+    }
+
+    /** Takes a free context, and makes it that of a blocked thread with no frames. Zero if there is no room. */
+    @Inline
+    @Uninterruptible
+    private static Address prepareSpare(Address stackBytes) {
         reap();
         if (spare.isZero()) {
             spare = NativeMemory.allocate(Address.of(CONTEXT_BYTES));
             if (spare.isZero()) {
-                return false;
+                return spare;
             }
             ThreadContext.set(spare, ThreadContext.NEXT, Address.zero());
         }
         Address context = spare;
         Address otherSpares = Safepoints.next(context);
-        if (!Stacks.prepare(context, stackBytes)) {
-            return false;
+        if (!(Build.IS_GUEST ? Stacks.prepareGuest(context, stackBytes) : Stacks.prepare(context, stackBytes))) {
+            return Address.zero();
         }
-        ThreadContext.set(context, ThreadContext.THREAD, Address.of(thread));
+        spare = otherSpares;
         ThreadContext.set(context, ThreadContext.BLOCKED, Address.of(1));
-        thread.parker.context = context;
-        boolean started = Platform.spawn(context);
-        ThreadContext.set(context, ThreadContext.NEXT, started ? Safepoints.contexts : otherSpares);
-        if (started) {
-            Safepoints.contexts = context;
-            spare = otherSpares;
-        } else {
-            Stacks.release(context);
+        if (Build.IS_GUEST) {
+            ThreadContext.slot(context, ThreadContext.TID).storeInt(0, UNNUMBERED);
         }
-        return started;
+        return context;
     }
 
     /** Frees the stacks that their threads have left. */
@@ -243,6 +335,12 @@ public final class Threads {
         } catch (Throwable second) {
             dropSecondException(second);
         }
+        leaveList(context);
+    }
+
+    @Inline
+    @NoStackCheck
+    private static void leaveList(Address context) {
         Safepoints.takeToken();
         unlist(context);
         Safepoints.releaseToken();
@@ -293,7 +391,7 @@ public final class Threads {
         if (!thread.isDaemon()) {
             synchronized (CENSUS) {
                 users += change;
-                CENSUS.notify();
+                CENSUS.notifyAll();
             }
         }
     }

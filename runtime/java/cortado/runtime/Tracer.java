@@ -37,7 +37,7 @@ abstract class Tracer {
         }
     }
 
-    /** Visits the static fields, and each thread's frames and monitors. */
+    /** Visits the static fields, and each thread's frames, monitors and pins. */
     final void visitRoots() {
         visitWords(Image.staticRoots, Image.staticRoots.plus(Image.staticRootCount * WORD_BYTES), WORD_BYTES);
         Address frame = Address.onStack(Frame.BYTES);
@@ -48,8 +48,12 @@ abstract class Tracer {
             }
             Address locks = ThreadContext.get(context, ThreadContext.LOCKS);
             visitWords(locks, ThreadContext.get(context, ThreadContext.LOCKS_TOP), Monitors.ENTRY_BYTES);
+            for (Address pin = Pins.first(context); !pin.isZero(); pin = Pins.next(pin)) {
+                visit(Pins.slot(pin));
+            }
             Address anchor = ThreadContext.get(context, ThreadContext.ANCHOR);
-            for (boolean found = !anchor.isZero() && Frame.first(frame, anchor); found; found = Frame.next(frame)) {
+            boolean found = !anchor.isZero() && Frame.first(frame, anchor);
+            for (; found; found = Crossings.next(frame, context)) {
                 for (int left = Frame.beginReferences(frame); left > 0; left--) {
                     visit(Frame.nextReference(frame));
                 }

@@ -155,6 +155,9 @@ final class Watermarks {
         if (ThreadContext.get(context, SCAN).toInt() == AT_ANCHOR) {
             DeletionBarrier.shadeAt(ThreadContext.slot(context, ThreadContext.THREAD));
             DeletionBarrier.shadeAt(ThreadContext.slot(context, ThreadContext.PAUSED_EXCEPTION));
+            for (Address pin = Pins.first(context); !pin.isZero(); pin = Pins.next(pin)) {
+                DeletionBarrier.shadeAt(Pins.slot(pin));
+            }
             ThreadContext.set(context, UNSCANNED_LOCKS, ThreadContext.get(context, ThreadContext.LOCKS_TOP));
             Address anchor = ThreadContext.get(context, ThreadContext.ANCHOR);
             if (found = !anchor.isZero()) {
@@ -171,7 +174,8 @@ final class Watermarks {
                 DeletionBarrier.shadeAt(Frame.nextReference(frame));
                 work += Pacer.SLOT + Pacer.GREY;
             }
-            if ((found = Frame.next(frame)) && (work >= BATCH || Safepoints.isAsked())) {
+            found = Frame.next(frame) || Build.WITH_C && startBeyondC(frame, context);
+            if (found && (work >= BATCH || Safepoints.isAsked())) {
                 // Nothing moves, so copies of the registers serve after the frames that saved them have gone.
                 Frame.capture(frame);
                 publish(context, pointer, IN_FRAMES);
@@ -196,6 +200,16 @@ final class Watermarks {
         ThreadContext.set(context, UNSCANNED_LOCKS, entry);
         publish(context, Address.of(-1), left.isZero() ? DONE : IN_LOCKS);
         return work;
+    }
+
+    @Uninterruptible
+    private static boolean startBeyondC(Address frame, Address context) {
+        Address anchor = Crossings.anchorBeyond(frame, context);
+        if (anchor.isZero()) {
+            return false;
+        }
+        startWalk(context, anchor);
+        return Frame.first(frame, ThreadContext.slot(context, WALK));
     }
 
     @Uninterruptible

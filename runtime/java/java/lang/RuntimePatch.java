@@ -4,6 +4,7 @@ import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.runtime.Heap;
 import cortado.runtime.Platform;
+import cortado.runtime.jni.Libraries;
 
 @Patch
 final class RuntimePatch {
@@ -14,7 +15,17 @@ final class RuntimePatch {
 
     @Replace
     public void halt(int status) {
-        Platform.exit(status);
+        Shutdown.halt(status);
+    }
+
+    @Replace
+    public void load(String path) {
+        Libraries.load(path);
+    }
+
+    @Replace
+    public void loadLibrary(String name) {
+        Libraries.loadByName(name);
     }
 
     @Replace

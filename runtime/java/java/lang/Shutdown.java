@@ -1,6 +1,8 @@
 package java.lang;
 
+import cortado.annotation.Inline;
 import cortado.runtime.Build;
+import cortado.runtime.CProgram;
 import cortado.runtime.Parts;
 import cortado.runtime.Platform;
 import cortado.runtime.Signals;
@@ -21,9 +23,20 @@ public final class Shutdown {
 
     /** A second caller waits for ever, since the first one ends the process. */
     public static synchronized void exit(int status) {
-        run(0, console);
-        run(1, application);
-        run(2, files);
+        runEachHook();
+        halt(status);
+    }
+
+    /** For a library, whose host ends the process. */
+    public static synchronized void runHooks() {
+        runEachHook();
+    }
+
+    @Inline
+    public static void halt(int status) {
+        if (Build.WITH_C) {
+            CProgram.finish(status);
+        }
         Platform.exit(status);
     }
 
@@ -38,10 +51,10 @@ public final class Shutdown {
         }
     }
 
-    /** Makes the signals that end a process run the hooks first. */
+    /** Makes the signals that end a process run the hooks first. A library leaves them to its host. */
     public static void watchSignals() {
         synchronized (ApplicationShutdownHooks.class) {
-            if (!Parts.threads() || Build.ON_BOARD || watchingSignals) {
+            if (!Parts.threads() || Build.ON_BOARD || Build.IS_LIBRARY || watchingSignals) {
                 return;
             }
             watchingSignals = true;
@@ -71,6 +84,13 @@ public final class Shutdown {
             }
             signalListener.accept(signal);
         }
+    }
+
+    @Inline
+    private static void runEachHook() {
+        run(0, console);
+        run(1, application);
+        run(2, files);
     }
 
     private static void run(int slot, Runnable hook) {

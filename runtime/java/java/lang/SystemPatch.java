@@ -11,6 +11,7 @@ import cortado.runtime.ObjectHeader;
 import cortado.runtime.Platform;
 import cortado.runtime.StandardInput;
 import cortado.runtime.StandardOutput;
+import cortado.runtime.jni.Libraries;
 import java.io.BufferedInputStream;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -129,6 +130,21 @@ public final class SystemPatch {
     @Needs(value = "computed-settings", ifComputed = true)
     public static void setProperties(Properties properties) {
         SystemProperties.replace(properties);
+    }
+
+    @Replace
+    public static void load(String path) {
+        Libraries.load(path);
+    }
+
+    @Replace
+    public static void loadLibrary(String name) {
+        Libraries.loadByName(name);
+    }
+
+    @Replace
+    public static String mapLibraryName(String name) {
+        return "lib".concat(name).concat(".so");
     }
 
     @Replace

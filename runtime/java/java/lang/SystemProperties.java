@@ -4,6 +4,7 @@ import cortado.annotation.Fold;
 import cortado.annotation.Setting;
 import cortado.runtime.Build;
 import cortado.runtime.Platform;
+import cortado.runtime.jni.Libraries;
 import cortado.system.Accounts;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -113,7 +114,7 @@ public final class SystemProperties {
             // There is no JDK, but programs expect a directory that exists.
             "java.home", "/",
             "java.io.tmpdir", "/tmp",
-            "java.library.path", "",
+            "java.library.path", Build.LOADS_LIBRARIES ? Libraries.usualPath() : "",
             "java.runtime.name", "Cortado",
             "java.runtime.version", jdk.get("java.runtime.version"),
             "java.specification.name", jdk.get("java.specification.name"),

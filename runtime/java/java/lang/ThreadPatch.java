@@ -13,6 +13,7 @@ import cortado.runtime.Parts;
 import cortado.runtime.Platform;
 import cortado.runtime.StackTraces;
 import cortado.runtime.Threads;
+import cortado.runtime.jni.Locals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,6 +37,12 @@ public final class ThreadPatch {
     /** Whether the system has accepted that priority. */
     public boolean granted;
 
+    /** What Java has thrown at the C code that the thread is in. */
+    public Throwable heldException;
+
+    /** JNI's local references; null until there are any. */
+    public Locals locals;
+
     private volatile Thread.State state;
 
     private ThreadPatch() {}
@@ -45,10 +52,18 @@ public final class ThreadPatch {
         ThreadPatch main = (ThreadPatch) Allocator.newInstance(Thread.class);
         main.name = "main";
         main.contextClassLoader = ClassLoader.getSystemClassLoader();
-        main.becomeMain();
+        main.enlist(makeMainGroup(), false);
         main.parker = new Parker(main);
         main.setState(Thread.State.RUNNABLE);
         return main;
+    }
+
+    /** The same for a thread that C has started, and that is running this. A null name gives the next usual one. */
+    public void becomeGuest(String given, ThreadGroup group, boolean isDaemon) {
+        name = given == null ? usualName() : given;
+        contextClassLoader = ClassLoader.getSystemClassLoader();
+        enlist(group, isDaemon);
+        setState(Thread.State.RUNNABLE);
     }
 
     /** A thread that has ended stays so, though the main one goes on to wait for the others. */
@@ -77,13 +92,22 @@ public final class ThreadPatch {
     @Alias
     public native boolean isDaemon();
 
+    /** {@code isVirtual}, which not every release has. */
+    public boolean isOfVirtualKind() {
+        return isVirtual();
+    }
+
     @Before(21)
     private boolean isVirtual() {
         return false;
     }
 
     /** Sets the fields that differ between releases. */
-    private native void becomeMain();
+    private native void enlist(ThreadGroup group, boolean isDaemon);
+
+    private static native ThreadGroup makeMainGroup();
+
+    private static native String usualName();
 
     /** The JDK only asks whether the status is 0, which means that the thread has not been started. */
     @Uninterruptible

@@ -28,10 +28,7 @@ public final class Members {
     public static Field[] fields(Class<?> holder, boolean publicOnly) {
         List<Field> fields = new ArrayList<>();
         for (int record : records(holder, Metadata.FIELDS, publicOnly)) {
-            int modifiers = item(record, MODIFIERS);
-            boolean isFixed = Modifier.isFinal(modifiers) && (Modifier.isStatic(modifiers) || holder.isRecord());
-            fields.add(new Field(holder, text(record, NAME).intern(), Classes.ofType(text(record, DESCRIPTOR), 0),
-                    modifiers, isFixed, record, text(record, SIGNATURE), bytes(record, ANNOTATIONS)));
+            fields.add(field(holder, record));
         }
         return fields.toArray(new Field[fields.size()]);
     }
@@ -55,6 +52,13 @@ public final class Members {
             }
         }
         return constructors.toArray((Constructor<T>[]) new Constructor<?>[constructors.size()]);
+    }
+
+    public static Field field(Class<?> holder, int record) {
+        int modifiers = item(record, MODIFIERS);
+        boolean isFixed = Modifier.isFinal(modifiers) && (Modifier.isStatic(modifiers) || holder.isRecord());
+        return new Field(holder, text(record, NAME).intern(), Classes.ofType(text(record, DESCRIPTOR), 0),
+                modifiers, isFixed, record, text(record, SIGNATURE), bytes(record, ANNOTATIONS));
     }
 
     public static Method method(Class<?> holder, int record) {
@@ -103,13 +107,13 @@ public final class Members {
         return offsetAt(field.getDeclaringClass(), recordOf(field));
     }
 
-    static int recordOf(Member member) {
+    public static int recordOf(Member member) {
         return member instanceof Field ? ((FieldPatch) (Object) member).slot
                 : member instanceof Method ? ((MethodPatch) (Object) member).slot : ((Constructor<?>) member).getSlot();
     }
 
     /** The target at a position of a member's record, which must have one. */
-    static int targetOf(Class<?> holder, int record, int position) {
+    public static int targetOf(Class<?> holder, int record, int position) {
         if (item(record, position) == 0) {
             throw Classes.leftOut("access to " + text(record, NAME) + " in", holder);
         }
@@ -117,12 +121,12 @@ public final class Members {
     }
 
     @Needs("field-access")
-    private static long offsetAt(Class<?> holder, int record) {
+    public static long offsetAt(Class<?> holder, int record) {
         int target = targetOf(holder, record, Metadata.TARGET);
         return Modifier.isStatic(item(record, MODIFIERS)) ? Metadata.target(target).toLong() : target;
     }
 
-    private static <T> Constructor<T> constructor(Class<T> holder, int record) {
+    public static <T> Constructor<T> constructor(Class<T> holder, int record) {
         return new Constructor<>(holder, Classes.ofParameters(text(record, DESCRIPTOR)),
                 Classes.listed(item(record, EXCEPTIONS)), item(record, MODIFIERS), record, text(record, SIGNATURE),
                 bytes(record, ANNOTATIONS), bytes(record, PARAMETER_ANNOTATIONS));
