@@ -53,9 +53,14 @@ public final class ClassFile {
      * @throws ClassFormatError if it is malformed
      * @throws UnsupportedClassVersionError if it is too new or too old
      * @throws NoClassDefFoundError if it describes a module
+     * @throws LinkageError if the heap has no room for it
      */
     public static ClassFile read(byte[] bytes) {
-        return new Parser(bytes).parse();
+        try {
+            return new Parser(bytes).parse();
+        } catch (OutOfMemoryError exhausted) {
+            throw new LinkageError("class file: too large to read in this heap");
+        }
     }
 
     /** The offset of the contents of one of the class's attributes, or 0 if it has none or is too old to have one. */

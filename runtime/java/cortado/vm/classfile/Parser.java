@@ -113,7 +113,7 @@ final class Parser {
         interfaces = readClasses();
         Names seen = new Names();
         for (int i = 0; i < interfaces.length; i++) {
-            require(!Descriptors.isArray(interfaces[i]) && seen.number(interfaces[i]) == i, "bad or repeated interface");
+            require(!Descriptors.isArray(interfaces[i]) && seen.number(interfaces[i]) == i, "bad interface");
         }
     }
 

@@ -18,8 +18,8 @@ public interface Hierarchy {
     String superName(String name);
 
     /**
-     * The flags of the field or method that the class itself declares, or {@link #ABSENT}. A field's descriptor does not
-     * start with a parenthesis. It is asked only about the superclasses of the class in hand.
+     * The flags of the field or method that the class itself declares, or {@link #ABSENT}. A field's descriptor does
+     * not start with a parenthesis. It is asked only about the superclasses of the class in hand.
      */
     int memberFlags(String name, String memberName, String descriptor);
 
