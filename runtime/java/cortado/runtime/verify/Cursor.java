@@ -1,11 +1,11 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import static cortado.vm.classfile.Opcodes.*;
+import static cortado.runtime.classfile.Opcodes.*;
 
-import cortado.vm.classfile.ClassFile;
-import cortado.vm.classfile.Code;
-import cortado.vm.classfile.Member;
-import cortado.vm.classfile.Opcodes;
+import cortado.runtime.classfile.ClassFile;
+import cortado.runtime.classfile.Code;
+import cortado.runtime.classfile.Member;
+import cortado.runtime.classfile.Opcodes;
 
 /** The instruction in hand of one method. Errors name it, and the work on the method is counted here. */
 final class Cursor {

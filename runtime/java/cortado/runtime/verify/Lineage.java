@@ -1,8 +1,8 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import cortado.vm.classfile.ClassFile;
-import cortado.vm.classfile.Flags;
-import cortado.vm.classfile.Member;
+import cortado.runtime.classfile.ClassFile;
+import cortado.runtime.classfile.Flags;
+import cortado.runtime.classfile.Member;
 
 /** The class in hand among the others, and the checks of its supertypes (JVMS 5.3.5). */
 final class Lineage {

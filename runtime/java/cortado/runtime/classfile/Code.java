@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /** A method's body (JVMS 4.7.3). */
 public final class Code {

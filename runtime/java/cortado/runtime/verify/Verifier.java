@@ -1,8 +1,8 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import cortado.vm.classfile.ClassFile;
-import cortado.vm.classfile.Member;
-import cortado.vm.classfile.Versions;
+import cortado.runtime.classfile.ClassFile;
+import cortado.runtime.classfile.Member;
+import cortado.runtime.classfile.Versions;
 
 /**
  * Checks that a class can be derived from its supertypes, and has type-safe code (JVMS 4.9, 4.10, 5.3.5).

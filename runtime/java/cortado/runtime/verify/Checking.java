@@ -1,8 +1,8 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import cortado.vm.classfile.Attributes;
-import cortado.vm.classfile.Input;
-import cortado.vm.classfile.Opcodes;
+import cortado.runtime.classfile.Attributes;
+import cortado.runtime.classfile.Input;
+import cortado.runtime.classfile.Opcodes;
 
 /**
  * Verification by type checking (JVMS 4.10.1).

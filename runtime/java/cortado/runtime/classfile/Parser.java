@@ -1,6 +1,6 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
-import static cortado.vm.classfile.Input.require;
+import static cortado.runtime.classfile.Input.require;
 
 /** Reads a class file in one pass, and makes the checks that need no other class (JVMS 4.1, 4.5 to 4.8). */
 final class Parser {

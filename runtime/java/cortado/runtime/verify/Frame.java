@@ -1,4 +1,4 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
 /** The types of the locals and of the operand stack at one instruction (JVMS 4.10.1.4). Its arrays grow on demand. */
 class Frame {

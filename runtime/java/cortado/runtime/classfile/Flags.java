@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /** The flags of classes, fields and methods (JVMS 4.1, 4.5, 4.6). Some bits mean different things for each. */
 public final class Flags {

@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /**
  * The constant pool (JVMS 4.4). Entries stay in the file's bytes, and text is decoded when it is asked for.

@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /** Numbers strings from 0, in the order that they are first seen. It takes far less ROM and heap than a map. */
 public final class Names {

@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /** Names, and the descriptors of fields and methods (JVMS 4.2, 4.3). The public methods take only well-formed ones. */
 public final class Descriptors {

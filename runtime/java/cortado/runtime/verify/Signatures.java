@@ -1,6 +1,6 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import static cortado.vm.classfile.Opcodes.*;
+import static cortado.runtime.classfile.Opcodes.*;
 
 /**
  * The effects of the instructions that pop and push fixed types. The table is made while the program is built.

@@ -1,7 +1,7 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import cortado.vm.classfile.Descriptors;
-import cortado.vm.classfile.Names;
+import cortado.runtime.classfile.Descriptors;
+import cortado.runtime.classfile.Names;
 
 /**
  * The types of one method's values, and which are assignable to which (JVMS 4.10.1.2).

@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /**
  * A well-formed class file, as plain data (JVMS 4). Its bytecode and its supertypes are for the verifier to check.

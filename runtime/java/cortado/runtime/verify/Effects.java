@@ -1,11 +1,11 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import static cortado.vm.classfile.Opcodes.*;
+import static cortado.runtime.classfile.Opcodes.*;
 
-import cortado.vm.classfile.ClassFile;
-import cortado.vm.classfile.Descriptors;
-import cortado.vm.classfile.Flags;
-import cortado.vm.classfile.Pool;
+import cortado.runtime.classfile.ClassFile;
+import cortado.runtime.classfile.Descriptors;
+import cortado.runtime.classfile.Flags;
+import cortado.runtime.classfile.Pool;
 
 /** What each instruction requires of a frame, and leaves in it (JVMS 4.10.1.9). */
 final class Effects {

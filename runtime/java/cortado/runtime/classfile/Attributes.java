@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /** The attributes that mean something, with where and from which version they do (JVMS tables 4.7-B and 4.7-C). */
 public final class Attributes {

@@ -1,6 +1,6 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
-import static cortado.vm.classfile.Input.require;
+import static cortado.runtime.classfile.Input.require;
 
 /** Checks the entries of a constant pool, and the forms of the names and descriptors in it (JVMS 4.2 to 4.4). */
 final class Constants {

@@ -1,4 +1,4 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
 /**
  * What the verifier asks about other classes, as the loader of the class in hand sees them. Names are in internal form.

@@ -1,6 +1,6 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import static cortado.vm.classfile.Opcodes.*;
+import static cortado.runtime.classfile.Opcodes.*;
 
 /** What type checking and type inference share while they go through one method. */
 abstract class Analysis {

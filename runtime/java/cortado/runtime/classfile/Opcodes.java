@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /** The JVM's opcodes (JVMS 7), and the lengths of its instructions. */
 public final class Opcodes {

@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /** The major versions at which the rules for class files change (JVMS 4.1). */
 public final class Versions {

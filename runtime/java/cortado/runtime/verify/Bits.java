@@ -1,4 +1,4 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
 /** A set of the numbers below some bound: offsets in code, or slots of locals. */
 final class Bits {

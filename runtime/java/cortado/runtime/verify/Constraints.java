@@ -1,12 +1,12 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import static cortado.vm.classfile.Opcodes.*;
+import static cortado.runtime.classfile.Opcodes.*;
 
-import cortado.vm.classfile.Attributes;
-import cortado.vm.classfile.Code;
-import cortado.vm.classfile.Descriptors;
-import cortado.vm.classfile.Pool;
-import cortado.vm.classfile.Versions;
+import cortado.runtime.classfile.Attributes;
+import cortado.runtime.classfile.Code;
+import cortado.runtime.classfile.Descriptors;
+import cortado.runtime.classfile.Pool;
+import cortado.runtime.classfile.Versions;
 
 /** Finds the instructions of a method, and checks what needs no types (JVMS 4.9.1). */
 final class Constraints {

@@ -1,7 +1,7 @@
-package cortado.vm.verify;
+package cortado.runtime.verify;
 
-import cortado.vm.classfile.Opcodes;
-import cortado.vm.verify.Frame.Subroutine;
+import cortado.runtime.classfile.Opcodes;
+import cortado.runtime.verify.Frame.Subroutine;
 
 /**
  * Verification by type inference, for classes without stack maps (JVMS 4.10.2).

@@ -1,4 +1,4 @@
-package cortado.vm.classfile;
+package cortado.runtime.classfile;
 
 /** A cursor over big-endian bytes. Reading past its end is a {@link ClassFormatError}. */
 public final class Input {
