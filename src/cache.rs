@@ -78,17 +78,26 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 fn pack(parts: &Parts) -> Vec<u8> {
+    let body = join(parts);
+    [&hash(&body[..]).to_le_bytes(), &body[..]].concat()
+}
+
+fn unpack(file: &[u8]) -> Option<Parts> {
+    let (_, body) = file.split_first_chunk().filter(|&(checksum, body)| u64::from_le_bytes(*checksum) == hash(body))?;
+    separate(body)
+}
+
+/// Each name and each part, after its length. The files of modules have this form too, so it must not change.
+pub(crate) fn join(parts: &Parts) -> Vec<u8> {
     let mut body = Vec::new();
     for piece in parts.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]) {
         body.extend((piece.len() as u32).to_le_bytes());
         body.extend(piece);
     }
-    [&hash(&body[..]).to_le_bytes(), &body[..]].concat()
+    body
 }
 
-fn unpack(file: &[u8]) -> Option<Parts> {
-    let (_, mut body) =
-        file.split_first_chunk().filter(|&(checksum, body)| u64::from_le_bytes(*checksum) == hash(body))?;
+pub(crate) fn separate(mut body: &[u8]) -> Option<Parts> {
     let mut next_piece = || {
         let length = u32::from_le_bytes(body.split_off(..4)?.try_into().ok()?);
         body.split_off(..length as usize).map(<[u8]>::to_vec)

@@ -17,6 +17,7 @@ mod collector;
 mod error;
 mod foreign;
 mod header;
+mod modules;
 mod options;
 mod reach;
 mod translate;
@@ -31,6 +32,7 @@ pub use board::{Board, Driver};
 pub use collector::Collector;
 pub use error::Error;
 pub use foreign::Foreign;
+pub use modules::{Base, Dependency, Feature, Item, Linkage, Method, Offer, digest};
 pub use options::{Options, Part, Variables};
 pub use world::declares_main;
 

@@ -86,6 +86,11 @@ impl Options {
         }
     }
 
+    /// Whether code that this build does not see may join the program.
+    pub(crate) fn is_open(&self) -> bool {
+        self.with.contains(&Part::Modules)
+    }
+
     /// The heap's limit in bytes: the one asked for, as far as the target allows, or the target's default.
     pub(crate) fn heap_bytes(&self) -> u64 {
         let (default, largest) =
@@ -121,11 +126,14 @@ pub enum Part {
     GcLog,
     /// The Java Native Interface.
     Jni,
+    /// Loading modules. A program has it only if it is asked for, and is then a [`Base`](crate::Base).
+    Modules,
 }
 
 impl Part {
     /// Every part.
-    pub const ALL: &[Self] = &[Self::Threads, Self::Reflection, Self::StackTraces, Self::GcLog, Self::Jni];
+    pub const ALL: &[Self] =
+        &[Self::Threads, Self::Reflection, Self::StackTraces, Self::GcLog, Self::Jni, Self::Modules];
 
     /// Its name on the command line and in the runtime.
     pub fn name(self) -> &'static str {
@@ -135,6 +143,7 @@ impl Part {
             Self::StackTraces => "stack-traces",
             Self::GcLog => "gc-log",
             Self::Jni => "jni",
+            Self::Modules => "modules",
         }
     }
 }

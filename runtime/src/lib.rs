@@ -5,6 +5,9 @@
 /// The name and the text of the Python script that teaches gdb to show a program as Java.
 pub const GDB_SCRIPT: (&str, &str) = ("cortado-java.py", include_str!("../gdb/java.py"));
 
+/// What follows that script in a program that loads modules.
+pub const GDB_MODULES_SCRIPT: &str = include_str!("../gdb/modules.py");
+
 /// The Java releases whose libraries the overlay is written for.
 pub const RELEASES: [u32; 3] = [17, 21, 25];
 
@@ -16,7 +19,7 @@ macro_rules! boards {
 pub const BOARDS: &[(&str, &str)] = &boards!("lm3s6965evb", "mps2-an385", "versatilepb", "malta", "40p", "pc");
 
 /// The packages that applications may use, as the starts of paths.
-pub const API_PACKAGES: &[&str] = &["cortado/c/", "cortado/hardware/", "cortado/realtime/"];
+pub const API_PACKAGES: &[&str] = &["cortado/c/", "cortado/hardware/", "cortado/modules/", "cortado/realtime/"];
 
 /// Each source file's path from the crate's folder, and its text.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));

@@ -58,6 +58,9 @@ pub(crate) enum Command {
     /// Show the ROM and RAM of an executable by part, package, class and method
     #[command(after_help = "Example:\n  cortado build app.jar -o app && cortado size app --html app.html")]
     Size(Size),
+    /// Write the flash image of a board: a base, and modules for it
+    #[command(after_help = "Example:\n  cortado pack base wash.mod dry.mod -o flash.bin")]
+    Pack(Pack),
     /// List the targets, their CPUs, and the boards
     Targets,
     /// Print the file of a built-in board, to start one of your own from
@@ -68,7 +71,7 @@ pub(crate) enum Command {
         /// The board
         name: String,
     },
-    /// Write the jar of cortado.hardware and cortado.realtime, for an editor or a build tool
+    /// Write the jar of cortado.hardware and the other packages of the API, for an editor or a build tool
     Api {
         /// The jar of classes. That of their sources goes beside it
         #[arg(short, long, value_name = "OUT", default_value = "cortado-api.jar")]
@@ -126,11 +129,26 @@ pub(crate) struct Build {
     /// What to write
     #[arg(long, value_name = "KIND", default_value = "exe")]
     pub(crate) emit: Emit,
+    /// The executable that is to load a module. It was built --with modules
+    #[arg(long, value_name = "FILE")]
+    pub(crate) base: Option<PathBuf>,
     /// Also write a link map: the address and size of everything in the output
     #[arg(long, value_name = "FILE")]
     pub(crate) map: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) program: Program,
+}
+
+#[derive(Args)]
+pub(crate) struct Pack {
+    /// An executable that was built --with modules, for a board
+    pub(crate) base: PathBuf,
+    /// Modules that were built for it
+    #[arg(value_name = "MODULE")]
+    pub(crate) modules: Vec<PathBuf>,
+    /// The file to write: raw bytes, unless its name ends in .hex, .srec or .elf
+    #[arg(short, long, value_name = "OUT", default_value = "flash.bin")]
+    pub(crate) output: PathBuf,
 }
 
 #[derive(Args)]
@@ -186,7 +204,7 @@ pub(crate) struct Verify {
 
 #[derive(Args)]
 pub(crate) struct Size {
-    /// An executable that was built without -s
+    /// An executable or a module that was built without -s
     pub(crate) file: PathBuf,
     /// Also write a treemap, as one web page that needs no other file
     #[arg(long, value_name = "OUT")]
@@ -397,6 +415,8 @@ pub(crate) enum Emit {
     Sharedlib,
     /// The C header of a library
     Header,
+    /// A module (.mod) that the program named by --base can load
+    Module,
     /// A listing of the machine code
     Asm,
     /// The optimised IR, as text

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
+use cortado::java::modules::Built;
 use cortado::linker::RomImage;
 use cortado::{CacheEntry, Error, Fault, Parts, ir, java, replace_file, toolkit};
 
@@ -13,7 +14,7 @@ use crate::board::Runner;
 use crate::console::{self, Progress};
 use crate::launch::Launcher;
 use crate::program::{Destination, Opened};
-use crate::{print, size};
+use crate::{modules, print, size};
 
 const STANDARD_OUTPUT: &str = "-";
 
@@ -24,7 +25,7 @@ pub(crate) struct Product {
     warnings: Vec<String>,
 }
 
-pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), Error> {
+pub(crate) fn build(Build { output, emit, base, map, program }: &Build) -> Result<(), Error> {
     let start = Instant::now();
     let (kind, default_output) = match emit {
         Emit::Exe => (toolkit::Emit::Executable, "a.out"),
@@ -35,6 +36,7 @@ pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), 
         Emit::Staticlib => (toolkit::Emit::StaticLibrary, "a.a"),
         Emit::Sharedlib => (toolkit::Emit::SharedLibrary, "a.so"),
         Emit::Header => return write_header(output.as_deref().unwrap_or(Path::new(STANDARD_OUTPUT)), program),
+        Emit::Module => (toolkit::Emit::Executable, "a.mod"),
         Emit::Asm => (toolkit::Emit::Assembly, STANDARD_OUTPUT),
         Emit::Ir => (toolkit::Emit::Ir, STANDARD_OUTPUT),
     };
@@ -46,14 +48,21 @@ pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), 
             Error::new(Fault::Usage, "only a program for a board has a ROM image").help("name one with --board")
         );
     }
+    if base.is_some() && *emit != Emit::Module {
+        return Err(Error::new(Fault::Usage, "only a module has a --base").help("add --emit module"));
+    }
     let output = output.as_deref().unwrap_or(Path::new(default_output));
     if map.as_deref().is_some_and(|map| !is_linked || map == output) {
         return Err(Error::new(Fault::Usage, "--map needs a linked output, and a file of its own"));
     }
     [output].into_iter().chain(map.as_deref()).try_for_each(|file| protect_inputs(file, program))?;
-    let destination = Destination::find(program)?;
-    let opened = Opened::new(program, &destination, Some(output))?;
-    let mut product = produce(&opened, kind, map.is_some())?;
+    let (mut product, name) = if *emit == Emit::Module {
+        modules::build(base.as_deref(), program, output).map(|(built, name)| (built.into(), name))?
+    } else {
+        let destination = Destination::find(program)?;
+        let opened = Opened::new(program, &destination, Some(output))?;
+        (produce(&opened, kind, map.is_some())?, destination.name().to_owned())
+    };
     let map = map.as_deref().zip(product.map.take());
     let bytes = product.accept(program, true)?;
     let summary = size::summary(&bytes).filter(|_| !program.session.quiet && output != STANDARD_OUTPUT);
@@ -66,7 +75,7 @@ pub(crate) fn build(Build { output, emit, map, program }: &Build) -> Result<(), 
     map.map_or(Ok(()), |(file, text)| write(file, text.as_bytes(), false))?;
     write(output, &bytes, matches!(emit, Emit::Exe | Emit::Sharedlib))?;
     if let Some(totals) = summary {
-        let (name, seconds) = (destination.name(), start.elapsed().as_secs_f32());
+        let seconds = start.elapsed().as_secs_f32();
         console::show(&format!("built `{}` for {name} in {seconds:.1} s: {totals}", output.display()));
     }
     Ok(())
@@ -80,6 +89,7 @@ pub(crate) fn run(Run { program, arguments }: &Run) -> Result<u8, Error> {
     let executable =
         |opened: &Opened| produce(opened, toolkit::Emit::Executable, false)?.accept(program, console::is_watched());
     match &destination.board {
+        Some(board) if let Some(image) = modules::flash_image(program) => Runner::find(board)?.run_as_it_is(image),
         Some(board) => Runner::find(board)?.run(&executable(&open()?)?),
         None => {
             let (launcher, opened) = (Launcher::find(destination.target.description())?, open()?);
@@ -143,14 +153,17 @@ fn compiler_identity() -> Option<impl Hash> {
 fn compile(opened: &Opened, emit: toolkit::Emit, wants_map: bool) -> Result<Product, Error> {
     let (program, Destination { target, board }) = (opened.program, opened.destination);
     let (start, progress) = (Instant::now(), Progress::start(!program.session.quiet));
-    let (module, warnings, role) = opened.translate(emit, &progress)?;
-    let front_end = start.elapsed();
-    progress.enter("optimising and generating code");
     let mut options = toolkit_options(program);
     options.board = board.as_ref().map(|board| board.for_toolkit(opened.is_java().then_some(&program.java)));
     options.map = wants_map;
     options.foreign = opened.foreign.clone();
+    if modules::is_base(program) && !matches!(emit, toolkit::Emit::Assembly | toolkit::Emit::Ir) {
+        return opened.build_base(emit, &options, &progress).map(Product::from);
+    }
+    let (module, warnings, role) = opened.translate(emit, &progress)?;
     role.adjust(&mut options, emit);
+    let front_end = start.elapsed();
+    progress.enter("optimising and generating code");
     let output = toolkit::build(module, &**target, emit, &options)?;
     drop(progress);
     for dump in &output.passes.dumps {
@@ -162,6 +175,12 @@ fn compile(opened: &Opened, emit: toolkit::Emit, wants_map: bool) -> Result<Prod
         print_times("passes, summed over threads", output.passes.timings);
     }
     Ok(Product { bytes: output.bytes, map: output.map, warnings })
+}
+
+impl From<Built> for Product {
+    fn from(built: Built) -> Self {
+        Self { bytes: built.bytes, map: Some(built.map), warnings: built.warnings }
+    }
 }
 
 impl Product {
@@ -192,7 +211,7 @@ fn print_times(heading: &str, times: impl IntoIterator<Item = (&'static str, Dur
     }
 }
 
-fn toolkit_options(program: &Program) -> toolkit::Options {
+pub(crate) fn toolkit_options(program: &Program) -> toolkit::Options {
     let mut options = toolkit::Options::default();
     options.debug_info = program.debug_info;
     options.strip = program.strip;

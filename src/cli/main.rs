@@ -10,6 +10,7 @@ mod conform;
 mod console;
 mod debug;
 mod launch;
+mod modules;
 mod program;
 mod role;
 mod size;
@@ -34,6 +35,7 @@ fn execute(command: Command) -> Result<ExitCode, Error> {
         Command::Run(arguments) => return build::run(&arguments).map(ExitCode::from),
         Command::Debug(arguments) => debug::debug(arguments).map(|never| match never {}),
         Command::Why(arguments) => program::why(&arguments).and_then(|chain| print(format!("{}\n", chain.trim_end()))),
+        Command::Pack(arguments) => modules::pack(&arguments),
         Command::Conform(arguments) => conform::conform(&arguments),
         Command::Targets => print(list_targets() + &board::list()?),
         Command::Board { name } => print(board::built_in(&name)?.1),

@@ -4,9 +4,10 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use cortado::ir::Module;
+use cortado::java::modules::{Built, build_base};
 use cortado::java::{self, Application, ApplicationFiles, Collector, Jdk, Variables};
 use cortado::targets::{self, Description, Target};
-use cortado::toolkit::{Emit, Foreign, ForeignInputs, Linkage};
+use cortado::toolkit::{self, Emit, Foreign, ForeignInputs, Linkage};
 use cortado::{Error, Fault, read_text};
 
 use crate::arguments::{Level, Program, Session, Why};
@@ -136,6 +137,20 @@ impl<'a> Opened<'a> {
         let (application, options, role) = self.compile_sources(jdk, files, emit, progress)?;
         let translation = java::translate(jdk, &application, options)?;
         Ok((translation.module, translation.warnings, role))
+    }
+
+    /// The executable of a program that loads modules.
+    pub(crate) fn build_base(
+        &self,
+        emit: Emit,
+        toolkit: &toolkit::Options,
+        progress: &Progress,
+    ) -> Result<Built, Error> {
+        let Some((jdk, files)) = self.java.as_ref().filter(|_| emit == Emit::Executable) else {
+            return Err(Error::new(Fault::Usage, "only an executable that is built from Java can have --with modules"));
+        };
+        let (application, options, _) = self.compile_sources(jdk, files, emit, progress)?;
+        build_base(jdk, &application, options, (&*self.destination.target, self.program.soft_float), toolkit)
     }
 
     fn compile_sources(

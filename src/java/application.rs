@@ -73,11 +73,22 @@ impl ApplicationFiles {
 
     /// Compiles the sources, which are Unicode unless they have another `encoding`.
     pub fn compile(&self, jdk: &Jdk, encoding: Option<&str>) -> Result<Application, Error> {
+        self.compile_against(jdk, encoding, None)
+    }
+
+    /// The sources may also use the classes in a folder, which are no part of the application.
+    pub(super) fn compile_against(
+        &self,
+        jdk: &Jdk,
+        encoding: Option<&str>,
+        others: Option<&Path>,
+    ) -> Result<Application, Error> {
         let mut loose = self.loose.clone();
         if !self.sources.is_empty() {
             let api = javac::scratch_folder()?;
             api::write_classes(jdk, api.path())?;
-            let class_path = [&[api.path().to_owned()], &self.libraries.paths[..]].concat();
+            let first = [api.path()].into_iter().chain(others).map(Path::to_owned);
+            let class_path: Vec<_> = first.chain(self.libraries.paths.iter().cloned()).collect();
             let classes = javac::compile(jdk, "the sources", &self.sources, encoding, &class_path, &[])?;
             loose.add_compiled(classes, &self.sources)?;
         }

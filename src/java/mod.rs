@@ -12,6 +12,7 @@ mod fingerprint;
 mod inputs;
 mod javac;
 mod jdk;
+pub mod modules;
 mod runtime;
 mod source_places;
 mod sources;
@@ -101,9 +102,13 @@ fn analyze<T: Send>(
     let library = Entry::jimage(jdk.module_image())?;
     verification::check_class_files(library.clone(), application)?;
     let sources = class_sources(jdk, library, application.class_path().clone())?;
+    on_large_stack(|| finish(&Program::analyze(sources, options)?))
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name("front end".to_owned()).stack_size(FRONT_END_STACK);
-        let thread = thread.spawn_scoped(scope, || finish(&Program::analyze(sources, options)?));
+        let thread = thread.spawn_scoped(scope, work);
         let thread = thread.map_err(|cause| Error::new(Fault::Input, format!("cannot start a thread: {cause}")))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

@@ -24,6 +24,8 @@ mod support;
 use std::time::{Duration, Instant};
 
 pub use foreign::{Foreign, ForeignInputs, Linkage};
+#[cfg(feature = "java")]
+pub(crate) use object::format;
 
 use crate::Error;
 use crate::ir::{self, Level, Module};
@@ -31,7 +33,7 @@ use crate::linker::{self, Definition, Machine, Memory, Object};
 use crate::targets::{self, BareMetal, CompiledFunction, Description, StackChecks, Target};
 
 /// On bare metal, the address of this symbol is how many bytes the code can use below its stack limit.
-const UNCHECKED_STACK: &str = "cortado_unchecked_stack";
+pub(crate) const UNCHECKED_STACK: &str = "cortado_unchecked_stack";
 
 /// What to make of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +83,19 @@ pub struct Options {
     pub symbol_version: Option<String>,
 }
 
+impl Options {
+    pub(crate) fn for_codegen(&self) -> targets::Options {
+        let mut codegen = targets::Options::default();
+        codegen.keep_lines = self.passes.level == Level::None;
+        codegen.standard_calls = self.passes.level == Level::None;
+        codegen.for_size = self.passes.level == Level::Size;
+        codegen.verify = self.passes.check;
+        codegen.position_independent = self.position_independent;
+        codegen.bare_metal = self.board.as_ref().map(|board| board.0);
+        codegen
+    }
+}
+
 /// What a build made.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -122,14 +137,8 @@ fn machine_code(
     options.debug_info &= !(options.strip && matches!(emit, Emit::Executable | Emit::SharedLibrary));
     options.position_independent |=
         emit == Emit::SharedLibrary || emit == Emit::StaticLibrary && options.board.is_none();
-    let mut codegen = targets::Options::default();
-    codegen.keep_lines = options.passes.level == Level::None;
-    codegen.standard_calls = options.passes.level == Level::None;
-    codegen.for_size = options.passes.level == Level::Size;
-    codegen.verify = options.passes.check;
+    let mut codegen = options.for_codegen();
     codegen.listing = emit == Emit::Assembly;
-    codegen.position_independent = options.position_independent;
-    codegen.bare_metal = options.board.as_ref().map(|board| board.0);
     let functions = phases.time("code generation", || targets::compile(target, &mut module, codegen))?;
     if emit == Emit::Assembly {
         let listings: Vec<_> = functions.into_iter().filter_map(|function| function.listing).collect();

@@ -37,7 +37,7 @@ pub(super) fn check_data_size(module: &Module) -> Result<(), Error> {
     }
 }
 
-pub(super) fn format(target: &Description) -> Format {
+pub(crate) fn format(target: &Description) -> Format {
     Format {
         machine: target.elf_machine,
         is_64_bit: target.layout.word_bytes() == 8,

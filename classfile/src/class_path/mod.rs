@@ -4,10 +4,10 @@ mod folder;
 mod jar;
 mod jimage;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, io};
 
 use folder::Folder;
@@ -86,6 +86,8 @@ impl fmt::Display for ClassPath {
 pub struct Entry {
     description: String,
     store: Arc<Store>,
+    /// The paths of the files that have been read.
+    used: Arc<Mutex<BTreeSet<String>>>,
 }
 
 enum Store {
@@ -93,6 +95,8 @@ enum Store {
     Jar(Jar),
     Memory(BTreeMap<String, Vec<u8>>),
     Jimage(Jimage),
+    /// Files by their paths, and whether they are from a jar.
+    Excerpt(BTreeMap<String, Vec<u8>>, bool),
 }
 
 impl Entry {
@@ -122,8 +126,27 @@ impl Entry {
         Self::open(path.as_ref(), |path| Jimage::open(path).map(Store::Jimage))
     }
 
+    /// What [`Self::excerpt`] has given for a jar or for another entry.
+    pub fn from_excerpt(description: &str, is_archive: bool, files: BTreeMap<String, Vec<u8>>) -> Self {
+        Self::new(description, Store::Excerpt(files, is_archive))
+    }
+
+    /// The files, by their paths, that answer all that this entry has been asked so far. Every class is there, but a
+    /// resource that has not been read is empty.
+    pub fn excerpt(&self) -> Result<BTreeMap<String, Vec<u8>>, ClassPathError> {
+        let mut files: BTreeMap<_, _> = self.resource_names()?.into_iter().map(|name| (name, Vec::new())).collect();
+        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        for path in used {
+            files.extend(self.resource(&path)?.map(|bytes| (path, bytes)));
+        }
+        for name in self.class_names()? {
+            files.extend(self.find(&name)?.map(|bytes| (format!("{name}.class"), bytes)));
+        }
+        Ok(files)
+    }
+
     fn new(description: impl fmt::Display, store: Store) -> Self {
-        Self { description: description.to_string(), store: Arc::new(store) }
+        Self { description: description.to_string(), store: Arc::new(store), used: Arc::default() }
     }
 
     fn open(path: &Path, open: impl FnOnce(&Path) -> io::Result<Store>) -> Result<Self, ClassPathError> {
@@ -137,7 +160,7 @@ impl Entry {
             _ if name.contains('.') => Ok(None),
             Store::Memory(classes) => Ok(classes.get(name).cloned()),
             Store::Jimage(image) => image.find(name).map_err(|cause| ClassPathError::new(self, cause)),
-            Store::Folder(_) | Store::Jar(_) => self.read(&format!("{name}.class"), LARGEST_CLASS),
+            Store::Folder(_) | Store::Jar(_) | Store::Excerpt(..) => self.read(&format!("{name}.class"), LARGEST_CLASS),
         }
     }
 
@@ -164,7 +187,11 @@ impl Entry {
             Store::Jar(jar) => jar.read(path, limit),
             Store::Jimage(image) => image.read(path),
             Store::Memory(_) => Ok(None),
+            Store::Excerpt(files, _) => Ok(files.get(path).cloned()),
         };
+        if matches!(found, Ok(Some(_))) {
+            self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+        }
         found.map_err(|cause| ClassPathError::new(self, cause))
     }
 
@@ -172,6 +199,7 @@ impl Entry {
         match &*self.store {
             Store::Folder(folder) => folder.file_names().map_err(|cause| ClassPathError::new(self, cause)),
             Store::Jar(jar) => Ok(jar.file_names()),
+            Store::Excerpt(files, _) => Ok(files.keys().cloned().collect()),
             Store::Memory(_) | Store::Jimage(_) => Ok(Vec::new()),
         }
     }
@@ -181,7 +209,7 @@ impl Entry {
         let mut names = match &*self.store {
             Store::Memory(classes) => classes.keys().cloned().collect(),
             Store::Jimage(image) => image.class_names().map_err(|cause| ClassPathError::new(self, cause))?,
-            Store::Folder(_) | Store::Jar(_) => {
+            Store::Folder(_) | Store::Jar(_) | Store::Excerpt(..) => {
                 self.file_names()?.iter().filter_map(|name| Some(name.strip_suffix(".class")?.to_owned())).collect()
             }
         };
@@ -198,7 +226,7 @@ impl Entry {
 
     /// Whether it is a jar.
     pub fn is_archive(&self) -> bool {
-        matches!(*self.store, Store::Jar(_))
+        matches!(*self.store, Store::Jar(_) | Store::Excerpt(_, true))
     }
 
     /// The value of a main attribute of a jar's manifest, such as `Main-Class` or `Class-Path`.

@@ -66,7 +66,7 @@ impl Evaluator {
         let own = owner == Some(self.actor());
         let shared = |owner| self.trusted() && self.is_library(owner) && !self.world[owner].is_runtime();
         // A string only ever changes to remember its hash.
-        if !own && !owner.is_some_and(shared) && !self.is_string_place(place) {
+        if !((own || owner.is_some_and(shared)) && self.may_unsettle(place, owner) || self.is_string_place(place)) {
             return Err(self.trespass("changes", place));
         }
         if !own || !self.is_initializing() || matches!(place, Place::Static(_)) {
@@ -108,7 +108,8 @@ impl Evaluator {
 
     pub(super) fn new_instance(&mut self, class: ClassId) -> Result<ObjectId> {
         self.spend(SLOT_BYTES * self.world[class].instance_fields.len() as u64)?;
-        Ok(self.heap.new_instance(&self.world, class, Some(self.actor())))
+        let object = self.heap.new_instance(&self.world, class, Some(self.actor()));
+        Ok(self.named(object))
     }
 
     pub(super) fn new_array(&mut self, class: ClassId, length: i64) -> Result<ObjectId> {
@@ -119,7 +120,8 @@ impl Evaluator {
             return Err(Problem::new("makes a large array"));
         }
         self.spend(bytes)?;
-        Ok(self.heap.add(class, vec![Value::zero(element); length], Some(self.actor())))
+        let array = self.heap.add(class, vec![Value::zero(element); length], Some(self.actor()));
+        Ok(self.named(array))
     }
 
     fn spend(&mut self, bytes: u64) -> Result<()> {

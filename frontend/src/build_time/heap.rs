@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 
 use crate::code::Literal;
 use crate::error::Result;
-use crate::header;
 use crate::world::{CLASS, ClassId, FieldId, STRING, World};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,7 +27,7 @@ pub(crate) enum Value {
 }
 
 /// Somewhere that holds a value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Place {
     Static(FieldId),
     /// An array's element, or an instance's field by its index.
@@ -55,6 +54,7 @@ pub(crate) struct Heap {
     pub(super) described: FxHashMap<(ClassId, FieldId), Value>,
     /// The arrays of interfaces that mirrors share, by their elements.
     pub(super) interface_lists: FxHashMap<Vec<Value>, ObjectId>,
+    pub(super) extension: Option<super::keys::Extension>,
 }
 
 impl Value {
@@ -85,14 +85,11 @@ impl Value {
     }
 }
 
-impl ObjectId {
-    /// Positive, and the same in every build.
-    pub(crate) fn identity_hash(self) -> i32 {
-        (self.0.wrapping_add(1).wrapping_mul(0x9e37_79b1) >> header::FLAG_BITS).max(1).cast_signed()
-    }
-}
-
 impl Heap {
+    pub(super) fn object_count(&self) -> usize {
+        self.objects.len()
+    }
+
     pub(crate) fn new_instance(&mut self, world: &World, class: ClassId, owner: Option<ClassId>) -> ObjectId {
         let slots = world[class].instance_fields.iter().map(|&field| Value::zero(world[field].storage)).collect();
         self.add(class, slots, owner)
@@ -130,6 +127,7 @@ impl Heap {
         self.singletons.get(&class).copied().unwrap_or_else(|| {
             let object = self.new_instance(world, class, None);
             self.singletons.insert(class, object);
+            self.name(world, object, class, "singleton");
             object
         })
     }

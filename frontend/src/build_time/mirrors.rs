@@ -87,9 +87,10 @@ impl Heap {
                 let local_to = class.file.as_ref().and_then(|file| Some(file.enclosing_method.as_ref()?.class.clone()));
                 self.named_mirror(world, local_to.or(member_of).as_deref())
             }
-            "interfaces" => {
-                let mirrors: Vec<Value> =
-                    class.interfaces.iter().map(|&it| Value::Object(self.mirror(world, it))).collect();
+            "interfaces" | "allInterfaces" => {
+                let types = if field == "interfaces" { &class.interfaces } else { class.ancestors() };
+                let interfaces = types.iter().filter(|&&it| world[it].access.is_interface());
+                let mirrors: Vec<Value> = interfaces.map(|&it| Value::Object(self.mirror(world, it))).collect();
                 let list = match self.interface_lists.get(&mirrors) {
                     Some(&list) => list,
                     None => self.add(world.class("[Ljava/lang/Class;")?, mirrors.clone(), None),

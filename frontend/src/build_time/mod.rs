@@ -12,6 +12,7 @@ mod access;
 mod board;
 mod heap;
 mod interpreter;
+mod keys;
 mod mirrors;
 mod natives;
 
@@ -19,6 +20,7 @@ use cranelift_entity::SecondaryMap;
 
 pub(crate) use heap::{Heap, ObjectId, Place, Value};
 pub(crate) use interpreter::compute;
+pub(crate) use keys::Kind;
 
 use crate::Options;
 use crate::error::{Problem, Result};
@@ -135,7 +137,9 @@ impl Evaluator {
     }
 
     fn transaction<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.begin_attempt();
         let outcome = work(self);
+        self.end_attempt();
         let (journal, finished) = (std::mem::take(&mut self.journal), std::mem::take(&mut self.finished));
         if outcome.is_ok() {
             self.changes.extend(journal.into_iter().map(|(place, _)| place));
@@ -175,7 +179,9 @@ impl Evaluator {
             match &self.states[class] {
                 State::Built => {}
                 State::Untried => self.run_initializer(class)?,
-                State::Running if class == self.actor() || self.trusted() && self.is_library(class) => {}
+                State::Running if class == self.actor() => {}
+                // What a cycle makes depends on where it is entered, and modules must agree.
+                State::Running if self.trusted() && self.is_library(class) && !self.is_extending() => {}
                 State::Running => return Err(Problem::new(format!("is in a cycle with `{}`", name()))),
                 State::Deferred(reason) => return Err(Problem::new(format!("needs `{}`, which {reason}", name()))),
             }
@@ -185,6 +191,7 @@ impl Evaluator {
 
     fn run_initializer(&mut self, class: ClassId) -> Result<()> {
         self.states[class] = State::Running;
+        self.begin_counting(class);
         self.running.push((class, if self.is_library(class) { LIBRARY_BUDGET } else { APPLICATION_BUDGET }));
         let outcome = self.run_in_order(class);
         self.running.pop();

@@ -27,7 +27,9 @@ impl Evaluator {
                 self.copy_elements((object(source)?, number(from)?), (object(target)?, number(to)?), number(count)?)?;
                 Value::Null
             }
-            ("ObjectHeader", "identityHash", &[value]) => Value::Bits(object(value)?.identity_hash().into()),
+            ("ObjectHeader", "identityHash", &[value]) => {
+                Value::Bits(self.heap.identity_hash(&self.world, object(value)?).into())
+            }
             ("ObjectHeader", "arrayLength", &[array]) => Value::Bits(self.heap[object(array)?].slots.len() as i64),
             ("TypeChecks", "isInstance", &[value, class]) => {
                 Value::Bits(self.is_instance(value, self.mirrored(class)?).into())

@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use super::{Fact, MethodState, Reachability};
 use crate::code::{Action, Exit, Label, Registers};
 use crate::error::{Error, Problem, Result, note};
-use crate::world::MethodId;
+use crate::world::{Helper, MethodId};
 
 const BOARD: &str = "cortado/runtime/Board";
+const HANDLER: &str = "cortado/hardware/InterruptHandler";
 const TRAPS: &str = "cortado/runtime/Traps";
 
 const ALLOCATES: &str = "allocate";
@@ -46,6 +47,14 @@ impl Reachability {
         let root = world.find_loaded(TRAPS).and_then(|traps| world.named_method(traps, "run").ok());
         let mut pending: VecDeque<_> = root.filter(|root| self.methods.contains_key(root)).into_iter().collect();
         let mut callers: FxHashMap<MethodId, Step> = FxHashMap::default();
+        // A module's handlers are called from its base.
+        for (&(class, _), &method) in self.extension().iter().flat_map(|extension| &extension.published) {
+            let is_handler = world.find_loaded(HANDLER).is_some_and(|handler| world.is_subtype(class, handler));
+            if is_handler && &*world[method].name == "handle" && self.methods.contains_key(&method) {
+                callers.insert(method, (world.helper(Helper::ENTRY), 0));
+                pending.push_back(method);
+            }
+        }
         while let Some(method) = pending.pop_front() {
             for (line, callee) in self.steps_of(method) {
                 let name = callee.map(|callee| world.method_name(callee));

@@ -64,12 +64,16 @@ impl Reachability {
 
     /// Lets control into a method. Gives what it is known to return so far.
     pub(super) fn enter(&mut self, method: MethodId, arguments: &[Fact]) -> Result<Fact> {
+        if let Some(result) = self.import(method, arguments)? {
+            return Ok(result);
+        }
         if !self.methods.contains_key(&method) {
             self.provide_for(method)?;
             let body = self.evaluator.world.body(method)?;
             let state =
                 MethodState { body, blocks: SecondaryMap::new(), result: Fact::Unreached, selectors: Vec::new() };
             self.methods.insert(method, state);
+            self.take_over_calls(method);
             self.provide_for_entry(method)?;
             if self.world()[method].marks.checks_stack() {
                 self.call_helper(Helper::STACK_OVERFLOW, &[])?;
@@ -135,6 +139,7 @@ impl Reachability {
         let (world, heap) = (&mut self.evaluator.world, &mut self.evaluator.heap);
         let begin = world.load_helper(Helper::BEGIN_INITIALIZATION)?;
         let state = heap.new_instance(world, world[begin].class, Some(class));
+        heap.name(world, state, class, "state");
         let mirror = Value::Object(heap.mirror(world, class));
         heap.set(world, Place::Slot(state, world[world.named_field(world[begin].class, "type")?].index), mirror);
         Ok(*self.classes[class].guard.insert(add_guard(world, class, state)?))
@@ -142,6 +147,7 @@ impl Reachability {
 
     fn call_any_receiver(&mut self, selector: Selector, arguments: &[Fact]) -> Result<Fact> {
         self.keep(Node::Selector(selector));
+        let is_new = !self.selectors.contains_key(&selector);
         if let Some(state) = self.selectors.get_mut(&selector) {
             let widened =
                 state.arguments.iter_mut().zip(arguments).map(|(known, &fact)| known.widen(fact, &self.evaluator.heap));
@@ -159,6 +165,9 @@ impl Reachability {
                 self.add_receiver(selector, class)?;
             }
         }
+        if self.is_open_call(selector) {
+            return self.open_call(selector, is_new).map(|()| Fact::Any);
+        }
         Ok(self.watch(Topic::Selector(selector), self.selectors[&selector].result))
     }
 
@@ -167,9 +176,8 @@ impl Reachability {
         let arguments = [&[Fact::of_classes([class], false)], &self.selectors[&selector].arguments[..]].concat();
         match self.enter(target, &arguments) {
             Ok(result) => {
-                let users = &mut self.methods.get_mut(&target).expect("it was entered").selectors;
-                if !users.contains(&selector) {
-                    users.push(selector);
+                if let Some(state) = self.methods.get_mut(&target).filter(|it| !it.selectors.contains(&selector)) {
+                    state.selectors.push(selector);
                 }
                 self.selector_returns(selector, result);
             }

@@ -11,13 +11,16 @@ mod calls;
 mod chains;
 mod construction;
 mod debugger;
+mod extension;
 mod fact;
 mod folding;
 mod foreign;
 mod objects;
+mod open;
 mod parts;
 mod queries;
 mod reflection;
+mod switches;
 mod transfer;
 mod warnings;
 
@@ -31,7 +34,9 @@ pub(crate) use calls::Receivers;
 use calls::SelectorState;
 use chains::{Graph, Node};
 use construction::Construction;
+pub(crate) use extension::{Resident, Residents};
 pub(crate) use fact::Fact;
+use open::Openness;
 use parts::{PartId, Parts};
 use reflection::Reflection;
 pub(crate) use reflection::{Listing, Member};
@@ -61,6 +66,8 @@ pub(crate) struct Reachability {
     /// The classes that the program names as values, and so might make arrays of by reflection.
     named_classes: Vec<ClassId>,
     parts: Parts,
+    /// Set if more code may join the program.
+    open: Option<Openness>,
     pub(crate) reflection: Reflection,
     /// The calls that the evaluator has tried, each with its result if it got one.
     folded: FxHashMap<(MethodId, Vec<Value>), Option<Value>>,
@@ -137,8 +144,29 @@ impl Reachability {
         world.border = Border::new(options.foreign.clone(), &options.architecture);
         world.choose_start(&options)?;
         let [entry, _] = [world.load_helper(Helper::ENTRY)?, world.load_helper(Helper::POLL)?];
-        let mut reach = Self {
-            evaluator: Evaluator::new(world, options),
+        let mut reach = Self::new(Evaluator::new(world, options));
+        reach.open = reach.options().is_open().then(Openness::default);
+        // The compiler makes strings itself, and nothing in the bytecode initialises the entry's class.
+        reach.initialize_now(string)?;
+        if reach.options().board.is_some() {
+            reach.start_board()?;
+        }
+        reach.initialize_now(reach.world()[entry].class)?;
+        reach.enter(entry, &vec![Fact::Any; reach.world().signature(entry)?.parameters.len()])?;
+        reach.start_foreign()?;
+        if reach.is_open() {
+            reach.open_base()?;
+        }
+        reach.request_for_options()?;
+        reach.solve()?;
+        reach.report().map_or(Ok(()), Err)?;
+        reach.check_handlers().map(|()| reach)
+    }
+
+    fn new(evaluator: Evaluator) -> Self {
+        let entry = evaluator.world.helper(Helper::ENTRY);
+        Self {
+            evaluator,
             methods: BTreeMap::new(),
             instantiated: Vec::new(),
             fields: SecondaryMap::new(),
@@ -149,6 +177,7 @@ impl Reachability {
             objects: EntitySet::new(),
             named_classes: Vec::new(),
             parts: Parts::default(),
+            open: None,
             reflection: Reflection::default(),
             folded: FxHashMap::default(),
             locked: EntitySet::new(),
@@ -159,28 +188,23 @@ impl Reachability {
             line: 0,
             graph: Graph::default(),
             problems: Vec::new(),
-        };
-        // The compiler makes strings itself, and nothing in the bytecode initialises the entry's class.
-        reach.initialize_now(string)?;
-        if reach.options().board.is_some() {
-            reach.start_board()?;
         }
-        reach.initialize_now(reach.world()[entry].class)?;
-        reach.enter(entry, &vec![Fact::Any; reach.world().signature(entry)?.parameters.len()])?;
-        reach.start_foreign()?;
-        reach.request_for_options()?;
+    }
+
+    fn solve(&mut self) -> Result<()> {
         loop {
-            while let Some(site) = reach.queue.pop_front() {
-                reach.queued.remove(&site);
-                reach.site = site;
-                reach.analyze_block();
+            while let Some(site) = self.queue.pop_front() {
+                self.queued.remove(&site);
+                // What a module keeps is put down to the base's entry.
+                if self.methods.contains_key(&site.0) {
+                    self.site = site;
+                    self.analyze_block();
+                }
             }
-            if !reach.extend_reflection()? {
-                break;
+            if !self.extend_reflection()? {
+                return Ok(());
             }
         }
-        reach.report().map_or(Ok(()), Err)?;
-        reach.check_handlers().map(|()| reach)
     }
 
     pub(crate) fn world(&self) -> &World {

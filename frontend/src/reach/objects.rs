@@ -17,6 +17,7 @@ impl Reachability {
             match value {
                 Value::Object(object) if self.objects.insert(object) => self.scan(object, &mut pending)?,
                 Value::Offset(field) => {
+                    self.require_memory(field)?;
                     self.expose(field);
                     self.begin_reading(field, &mut pending)?;
                 }
@@ -47,12 +48,14 @@ impl Reachability {
     /// Allocation at run time. Gives the mirror of the class. The constructor accounts for the fields.
     pub(super) fn allocate(&mut self, class: ClassId) -> Result<Fact> {
         self.keep(Node::Class(class));
+        self.open.iter_mut().for_each(|open| _ = open.allocated.insert(class));
         self.instantiate(class)?;
         self.mirror(class)
     }
 
     pub(super) fn load(&mut self, field: FieldId) -> Result<Fact> {
         let mut values = Vec::new();
+        self.share(field);
         self.begin_reading(field, &mut values)?;
         for value in values {
             self.constant(value)?;
@@ -61,7 +64,8 @@ impl Reachability {
     }
 
     /// A store by the line in hand.
-    pub(super) fn store(&mut self, field: FieldId, fact: Fact) {
+    pub(super) fn store(&mut self, field: FieldId, fact: Fact) -> Result<()> {
+        let fact = self.store_openly(field, fact)?;
         let world = &self.evaluator.world;
         let declared = &world[field];
         let stored = fact.constant().map_or(fact, |value| Fact::Constant(value.stored_as(declared.storage)));
@@ -73,6 +77,7 @@ impl Reachability {
             self.expose(field);
         }
         self.widen_field(field, stored);
+        Ok(())
     }
 
     /// Lets reflection at a field. It cannot change one that is static and final.
@@ -84,7 +89,7 @@ impl Reachability {
     }
 
     /// Gives up on knowing what a field holds, even if it is final.
-    fn expose(&mut self, field: FieldId) {
+    pub(super) fn expose(&mut self, field: FieldId) {
         if !std::mem::replace(&mut self.fields[field].exposed, true) {
             self.fields[field].written = true;
             self.fields[field].value = Fact::Any;
@@ -107,6 +112,9 @@ impl Reachability {
 
     /// The subtypes of `class` that have instances so far. The block in hand is analysed again when there are more.
     pub(super) fn watch_subtypes(&mut self, class: ClassId, nullable: bool) -> Fact {
+        if self.is_open() {
+            return if nullable { Fact::Any } else { Fact::NotNull };
+        }
         let fact = Fact::of_classes(self.track(class).iter().copied(), nullable);
         if fact != Fact::NotNull {
             self.watch(Topic::Subtypes(class), fact);
@@ -143,11 +151,17 @@ impl Reachability {
                 self.add_receiver(selector, class)?;
             }
         }
-        Ok(())
+        self.publish_class(class)
     }
 
     fn scan(&mut self, object: ObjectId, pending: &mut Vec<Value>) -> Result<()> {
         let class = self.heap()[object].class;
+        if self.is_resident(object) {
+            self.note_object(object);
+            let mut switches = self.world()[class].instance_fields.clone();
+            switches.retain(|&field| self.is_switch(field));
+            return switches.into_iter().try_for_each(|field| self.scan_field(object, field, pending));
+        }
         self.instantiate(class)?;
         pending.push(Value::Object(self.evaluator.heap.mirror(&self.evaluator.world, class)));
         self.note_object(object);
@@ -166,6 +180,7 @@ impl Reachability {
             );
         }
         for field in self.world()[class].instance_fields.clone() {
+            self.fields[field].read |= self.share(field);
             if self.fields[field].read {
                 self.scan_field(object, field, pending)?;
             } else {

@@ -1,6 +1,6 @@
 //! The optional parts of the runtime. Each comes in when the program reaches a method that needs it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fact, Reachability, Site, Topic};
 use crate::error::{Problem, Result};
@@ -21,6 +21,9 @@ const WIDE_NAMES: &str = "wide-names";
 
 /// It has this one unless it is built for size, and its `main` ignores the command line.
 const ARGUMENTS: &str = "arguments";
+
+/// It has this one if more code may join it.
+const OPEN_WORLD: &str = "open-world";
 
 /// An index into the names of the parts that have been asked about.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -126,7 +129,10 @@ impl Reachability {
 
     /// Brings in the part that a method needs, if it needs one.
     pub(super) fn provide_for(&mut self, method: MethodId) -> Result<()> {
-        self.world()[method].marks.needs.clone().map_or(Ok(()), |part| self.need_part(&part))
+        self.world()[method].marks.needs.clone().map_or(Ok(()), |part| {
+            self.require_part(&part, Some(method))?;
+            self.need_part(&part)
+        })
     }
 
     /// Brings in the parts that the name and the body of a method call for.
@@ -150,9 +156,20 @@ impl Reachability {
             return Err(Problem::new(format!("the program needs `{name}`, which --without leaves out"))
                 .help("build it with that part, or remove the call"));
         }
+        self.require_part(name, None)?;
         let id = self.parts.id(name);
         self.bring_in(id);
         Ok(())
+    }
+
+    /// The parts that the program has, and those that its code relies on being absent.
+    pub(super) fn settled_parts(&self) -> (FxHashSet<Box<str>>, FxHashSet<Box<str>>) {
+        // These only choose among data, and a module has its own copy of the code that does so.
+        let is_choice = |name: &str| [NAMED, SERVICE, "computed-settings"].iter().any(|start| name.starts_with(start));
+        let (had, lacked): (Vec<_>, Vec<_>) = self.parts.ids.iter().partition(|(name, _)| self.has_part(name));
+        let denied =
+            lacked.into_iter().filter(|&(name, &id)| self.watchers.contains_key(&Topic::Part(id)) && !is_choice(name));
+        (had.into_iter().map(|(name, _)| name.clone()).collect(), denied.map(|(name, _)| name.clone()).collect())
     }
 
     /// Keeps what translation puts around an access to a field.
@@ -187,6 +204,9 @@ impl Reachability {
     fn is_given(&self, name: &str) -> bool {
         let options = &self.evaluator.options;
         let names = |parts: &[Part]| parts.iter().any(|part| part.name() == name);
-        names(&options.with) || name == Part::StackTraces.name() && !names(&options.without)
+        names(&options.with)
+            || name == OPEN_WORLD && options.is_open()
+            || self.extension().is_some_and(|extension| extension.parts.contains(name))
+            || name == Part::StackTraces.name() && !names(&options.without)
     }
 }

@@ -13,7 +13,14 @@ impl Reachability {
     /// Whether a field needs memory: the program reads it, and can find more than one value.
     pub(crate) fn is_stored(&self, field: FieldId) -> bool {
         let state = &self.fields[field];
-        state.pinned || state.read && !matches!(state.value, Fact::Unreached | Fact::Constant(_))
+        state.pinned
+            || state.read && !matches!(state.value, Fact::Unreached | Fact::Constant(_))
+            || self.is_shared(field) && !self.world()[field].access.is_static()
+    }
+
+    /// The fields that the program reads or writes.
+    pub(crate) fn used_fields(&self) -> impl Iterator<Item = FieldId> {
+        self.fields.iter().filter(|(_, state)| state.read || state.written || state.pinned).map(|(field, _)| field)
     }
 
     /// Whether code can change a stored field of an object that the image holds.

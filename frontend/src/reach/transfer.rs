@@ -58,7 +58,8 @@ impl Reachability {
             Action::CheckCast(class) => self.cast(operands[0], class),
             Action::InstanceOf(class) => {
                 let answer = self.instance_of(operands[0], class);
-                if answer == Fact::Any && self.calls_to_test(operands[0], class) {
+                let is_open = self.is_open() && self.cast_can_fail(operands[0], class);
+                if answer == Fact::Any && (is_open || self.calls_to_test(operands[0], class)) {
                     let mirror = self.mirror(class)?;
                     self.call_helper(Helper::INSTANCE_OF, &[Fact::Any, mirror])?;
                 }
@@ -90,8 +91,7 @@ impl Reachability {
             Action::Put(field) => {
                 self.prepare_ordering(field)?;
                 self.prepare_barrier(self.world()[field].storage, operands.len() > 1)?;
-                self.store(field, operands[0]);
-                Ok(Fact::Any)
+                self.store(field, operands[0]).map(|()| Fact::Any)
             }
             Action::ArrayLength => Ok(self.length_of(operands[0]).map_or(Fact::Any, Fact::bits)),
             Action::ArrayLoad(storage) => {
@@ -178,6 +178,7 @@ impl Reachability {
             true => self.call_helper(Helper::CHECK_CAST, &[Fact::Any, mirror])?,
             false => self.call_helper(Helper::BAD_CAST, &[Fact::NotNull, mirror])?,
         }
+        self.fail_if(self.is_open() && !self.is_for_size(), Helper::INSTANCE_OF, &[Fact::Any, mirror])?;
         let passing = self.watch_subtypes(class, object.may_be_null());
         Ok(object.classes(self.heap()).map_or(passing, |classes| {
             Fact::of_classes(classes.iter().filter(|&own| self.world().is_subtype(own, class)), object.may_be_null())

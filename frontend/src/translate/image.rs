@@ -6,6 +6,7 @@ use cortado_ir::{Data, DataLayout, Pointer, Storage, Symbol, Type};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
+use super::subtypes::FOREIGN;
 use super::symbols::STATIC_ROOTS;
 use crate::build_time::{ObjectId, Place, Value};
 use crate::error::{Problem, Result};
@@ -75,12 +76,7 @@ impl Translator<'_> {
             self.static_roots.clone().into_iter().map(|field| self.content(heap.get(Place::Static(field)))).collect();
         let static_roots = self.write_words(STATIC_ROOTS, &roots, true);
         let mut reflection = self.write_reflection_tables();
-        let mut census = Census::default();
-        while let Some(object) = self.unwritten.pop() {
-            let data = self.object_data(object, &mut census)?;
-            self.module.data.insert(self.objects[&object], data);
-        }
-        census.interned.sort_unstable();
+        let census = self.write_objects()?;
         for (field, (symbol, _)) in self.statics.clone() {
             let declared = &world[field];
             let content = match &*declared.name {
@@ -96,12 +92,39 @@ impl Translator<'_> {
                 "stringCount" => Content::Number(census.interned.len() as i64),
                 name => reflection.remove(name).ok_or_else(|| self.unknown_link(field))?,
             };
-            let size = declared.storage.bytes(world.layout);
-            let mut contents = Contents::new(world.layout, size, size);
-            contents.put(0, size, content);
-            self.module.data.insert(symbol, contents.finish(!declared.linked));
+            self.write_static(field, symbol, content);
         }
         Ok(())
+    }
+
+    /// Writes the static fields and the objects that a module has and its base lacks.
+    pub(super) fn write_own_data(&mut self) -> Result<()> {
+        for (field, (symbol, _)) in self.statics.clone() {
+            if self.resident_static(field).is_none() {
+                let content = self.content(self.reach.heap().get(Place::Static(field)));
+                self.write_static(field, symbol, content);
+                self.link_static(field, symbol);
+            }
+        }
+        self.write_objects().map(drop)
+    }
+
+    fn write_static(&mut self, field: FieldId, symbol: Symbol, content: Content) {
+        let (layout, declared) = (self.world.layout, &self.world[field]);
+        let size = declared.storage.bytes(layout);
+        let mut contents = Contents::new(layout, size, size);
+        contents.put(0, size, content);
+        self.module.data.insert(symbol, contents.finish(!declared.linked));
+    }
+
+    fn write_objects(&mut self) -> Result<Census> {
+        let mut census = Census::default();
+        while let Some(object) = self.unwritten.pop() {
+            let data = self.object_data(object, &mut census)?;
+            self.module.data.insert(self.objects[&object], data);
+        }
+        census.interned.sort_unstable();
+        Ok(census)
     }
 
     /// Writes those of reflection's tables that the program reads. Gives the values of their linked fields.
@@ -164,22 +187,27 @@ impl Translator<'_> {
         contents.put(header::CLASS_OFFSET, layout.word_bytes(), Content::Address(self.mirror(object.class)));
         let text = self.reach.heap().text(world, id);
         let writable = writable && text.is_none() || self.reach.is_locked(id);
+        let is_root =
+            writable && holds_references && text.is_none() && (object.mirrored.is_some() || !object.slots.is_empty());
+        let is_of_module = self.reach.extension().is_some();
+        let writable = is_of_module && self.link_object(id, &contents.data, is_root)? || writable;
         if writable {
             contents.data.alignment = header::ALIGNMENT;
             contents.data.size = contents.data.size.next_multiple_of(header::ALIGNMENT);
         }
-        let flag = if writable { header::WATCHED } else { header::READ_ONLY };
-        let status = id.identity_hash().cast_unsigned() << header::FLAG_BITS | flag;
+        // Every collection visits all the references of a module.
+        let flag = match writable {
+            true if is_of_module => 0,
+            true => header::WATCHED,
+            false => header::READ_ONLY,
+        };
+        let status = self.reach.heap().identity_hash(world, id).cast_unsigned() << header::FLAG_BITS | flag;
         contents.put(header::status_offset(layout), 4, Content::Number(status.into()));
         if let Some(text) = text {
             let hash = self.precompute_hash(&mut contents, object.class, &text)?;
             census.interned.extend(self.reach.heap().is_interned(&text, id).then_some((hash, self.objects[&id])));
-            return Ok(contents.finish(writable));
         }
-        census.roots.extend(
-            (writable && holds_references && (object.mirrored.is_some() || !object.slots.is_empty()))
-                .then_some(self.objects[&id]),
-        );
+        census.roots.extend(is_root.then_some(self.objects[&id]));
         Ok(contents.finish(writable))
     }
 
@@ -219,6 +247,7 @@ impl Translator<'_> {
     fn linked_content(&mut self, class: ClassId, field: FieldId) -> Result<Content> {
         let (world, layout) = (self.world, self.world.layout);
         let number = |number: u32| Content::Number(number.into());
+        let is_of_module = self.reach.extension().is_some();
         Ok(match (&*world[field].name, world[class].shape) {
             ("baseBytes", Shape::Array { element, .. }) => number(header::elements_offset(layout, element)),
             ("baseBytes", _) => number(self.instance_size(class)),
@@ -233,6 +262,10 @@ impl Translator<'_> {
                 Content::Address(self.table(list.data.bytes))
             }
             ("description", _) => number(self.descriptions[class]),
+            ("home", _) if is_of_module && !self.tables.table(class).is_empty() => Content::Address(self.home()),
+            ("home", _) => number(0),
+            ("number" | "firstSubtype", _) if is_of_module => number(FOREIGN.into()),
+            ("subtypeSpan" | "subtypeBits", _) if is_of_module => number(0),
             ("number", _) => number(self.numbering.number(class).into()),
             ("firstSubtype", _) => number(self.numbering.subtypes(world, class).first.into()),
             ("subtypeSpan", _) => number(self.numbering.subtypes(world, class).span.into()),

@@ -29,6 +29,8 @@ pub(super) struct Metadata {
     pub(super) targets: Vec<(Symbol, u32)>,
     known: FxHashMap<Vec<u8>, u32>,
     layout: DataLayout,
+    /// Set in the offsets and targets of a module.
+    flag: u32,
 }
 
 fn leb128(numbers: impl IntoIterator<Item = u32>) -> Vec<u8> {
@@ -44,9 +46,10 @@ fn leb128(numbers: impl IntoIterator<Item = u32>) -> Vec<u8> {
 }
 
 impl Metadata {
-    pub(super) fn new(layout: DataLayout) -> Self {
+    pub(super) fn new(layout: DataLayout, is_of_module: bool) -> Self {
+        let flag = u32::from(is_of_module) << 31;
         // The empty record is at 0, so that a missing one needs no test.
-        Self { bytes: vec![0], targets: Vec::new(), known: FxHashMap::from_iter([(vec![0], 0)]), layout }
+        Self { bytes: vec![0], targets: Vec::new(), known: FxHashMap::from_iter([(vec![0], 0)]), layout, flag }
     }
 
     fn record(&mut self, items: impl IntoIterator<Item = u32>) -> u32 {
@@ -96,7 +99,7 @@ impl Metadata {
 
     fn target(&mut self, symbol: Symbol, offset: u32) -> u32 {
         self.targets.push((symbol, offset));
-        self.targets.len() as u32
+        self.targets.len() as u32 | self.flag
     }
 
     fn word(&self, value: u32) -> [u8; 4] {
@@ -112,8 +115,8 @@ impl Metadata {
         let offset = self.bytes.len().next_multiple_of(alignment);
         self.bytes.resize(offset, 0);
         self.bytes.extend(&item);
-        self.known.insert(item, offset as u32);
-        offset as u32
+        self.known.insert(item, offset as u32 | self.flag);
+        offset as u32 | self.flag
     }
 }
 

@@ -3,15 +3,18 @@
 //! Methods come first. They ask for objects, static fields and dispatch slots as they go, and
 //! those are written afterwards.
 
+mod base;
 mod collection;
 mod declarations;
 mod dispatch;
+mod feature;
 mod guarded_calls;
 mod homes;
 mod image;
 mod layout;
 mod metadata;
 mod method;
+mod open;
 mod ordering;
 mod relays;
 mod scopes;
@@ -30,7 +33,10 @@ use crate::build_time::ObjectId;
 use crate::error::Result;
 use crate::reach::Reachability;
 use crate::world::{ClassId, FieldId, MethodId, World};
+use crate::{Linkage, Part};
+use base::Placement;
 use dispatch::DispatchTables;
+use feature::Links;
 use layout::Layouts;
 use metadata::Metadata;
 use subtypes::Numbering;
@@ -56,9 +62,33 @@ struct Translator<'a> {
     static_roots: Vec<FieldId>,
     /// Read-only tables, by their contents.
     tables_by_content: FxHashMap<Vec<u8>, Symbol>,
+    links: Links,
 }
 
 pub(crate) fn translate(reach: &Reachability) -> Result<Module> {
+    translate_base(reach).map(|(module, _)| module)
+}
+
+/// A whole program, and where its parts have gone.
+pub(crate) fn translate_base(reach: &Reachability) -> Result<(Module, Placement)> {
+    let mut translator = translate_code(reach)?;
+    if reach.has_part(Part::Modules.name()) {
+        translator.write_identity()?;
+    }
+    translator.write_image()?;
+    translator.declare_for_debuggers()?;
+    Ok(translator.into_placement())
+}
+
+/// A module for a base.
+pub(crate) fn translate_feature(reach: &Reachability) -> Result<(Module, Linkage)> {
+    let mut translator = translate_code(reach)?;
+    let linkage = translator.write_feature()?;
+    translator.declare_for_debuggers()?;
+    Ok((translator.module, linkage))
+}
+
+fn translate_code(reach: &Reachability) -> Result<Translator<'_>> {
     let world = reach.world();
     let mut translator = Translator {
         reach,
@@ -67,7 +97,7 @@ pub(crate) fn translate(reach: &Reachability) -> Result<Module> {
         layouts: Layouts::default(),
         numbering: Numbering::new(reach)?,
         tables: DispatchTables::default(),
-        metadata: Metadata::new(world.layout),
+        metadata: Metadata::new(world.layout, reach.extension().is_some()),
         descriptions: SecondaryMap::new(),
         functions: FxHashMap::default(),
         origins: Vec::new(),
@@ -76,6 +106,7 @@ pub(crate) fn translate(reach: &Reachability) -> Result<Module> {
         statics: BTreeMap::new(),
         static_roots: Vec::new(),
         tables_by_content: FxHashMap::default(),
+        links: Links::default(),
     };
     translator.declare_exports()?;
     if reach.has_watermarks() {
@@ -86,9 +117,14 @@ pub(crate) fn translate(reach: &Reachability) -> Result<Module> {
         translator.module.functions.insert(symbol, function);
     }
     translator.describe_classes()?;
-    translator.write_image()?;
-    if reach.options().debug_info {
-        translator.module.declarations = declarations::declare(&mut translator)?;
+    Ok(translator)
+}
+
+impl Translator<'_> {
+    fn declare_for_debuggers(&mut self) -> Result<()> {
+        if self.reach.options().debug_info {
+            self.module.declarations = declarations::declare(self)?;
+        }
+        Ok(())
     }
-    Ok(translator.module)
 }

@@ -74,6 +74,9 @@ impl MethodTranslator<'_, '_> {
                 let arguments = self.read_all(operands);
                 self.call(method, &arguments, result)?
             }
+            Action::CallVirtual(selector) if self.program.reach.is_open() => {
+                self.call_openly(selector, operands, result)?
+            }
             Action::CallVirtual(selector) => self.call_virtual(selector, operands, result)?,
             Action::Literal(_) | Action::Unsupported(_) => unreachable!("reachability settles these"),
         };
@@ -125,7 +128,7 @@ impl MethodTranslator<'_, '_> {
             Primitive::StoreContext => (Op::StoreContext(i32::from(constant()?) * word_bytes), &operands[1..]),
             Primitive::StackMemory => (Op::SlotAddress(self.builder.add_slot(constant()?.into(), 8)), &operands[1..]),
             Primitive::DataAddress(ref name) => {
-                (Op::Address { symbol: self.program.module.declare_data(name), offset: 0 }, operands)
+                (Op::Address { symbol: self.program.runtime_symbol(name), offset: 0 }, operands)
             }
             Primitive::CodeAddress(method) => {
                 (Op::Address { symbol: self.program.function(method)?, offset: 0 }, operands)
@@ -156,7 +159,7 @@ impl MethodTranslator<'_, '_> {
     fn initialize(&mut self, class: ClassId) -> Result<()> {
         for guard in self.program.reach.guards(class) {
             self.call(guard, &[], None)?;
-            if self.program.reach.methods[&guard].result == Fact::Unreached {
+            if self.program.reach.result_of(guard) == Fact::Unreached {
                 break;
             }
         }
@@ -258,7 +261,9 @@ impl MethodTranslator<'_, '_> {
     ) -> Result<Option<Value>> {
         let callee = self.program.function(method)?;
         self.builder.set_handler(self.handler.filter(|_| !self.program.world[method].marks.is_leaf()));
-        let value = if self.program.is_declared_otherwise(method, callee)? {
+        let value = if let Some(value) = self.call_import(method, callee, arguments, result) {
+            value
+        } else if self.program.is_declared_otherwise(method, callee)? {
             let address = self.builder.address(self.program.world.layout.word(), callee);
             self.builder.append(Op::CallIndirect, &[&[address], arguments].concat(), result.as_slice()).first().copied()
         } else {
@@ -268,7 +273,7 @@ impl MethodTranslator<'_, '_> {
         Ok(value)
     }
 
-    fn call_virtual(
+    pub(super) fn call_virtual(
         &mut self,
         selector: Selector,
         operands: &[Register],

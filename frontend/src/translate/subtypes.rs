@@ -11,6 +11,9 @@ use crate::error::{Problem, Result};
 use crate::reach::Reachability;
 use crate::world::{ClassId, World};
 
+/// In a base or a module, the number of every class that the base makes no instances of.
+pub(super) const FOREIGN: u16 = u16::MAX;
+
 pub(super) struct Numbering {
     classes: Vec<ClassId>,
     numbers: SecondaryMap<ClassId, u16>,
@@ -37,8 +40,8 @@ impl Numbering {
             )));
         }
         classes.sort_by_cached_key(|&class| path(reach.world(), class));
-        let mut numbers = SecondaryMap::new();
-        for (number, &class) in (0..u16::MAX).zip(&classes) {
+        let mut numbers = SecondaryMap::with_default(if reach.is_open() { FOREIGN } else { 0 });
+        for (number, &class) in (0..FOREIGN).zip(&classes) {
             numbers[class] = number;
         }
         Ok(Self { classes, numbers, subtypes: SecondaryMap::new() })

@@ -16,6 +16,9 @@ impl Translator<'_> {
         if let Some(&symbol) = self.functions.get(&method) {
             return Ok(symbol);
         }
+        if let Some(symbol) = self.imported_function(method)? {
+            return Ok(*self.functions.entry(method).or_insert(symbol));
+        }
         let (world, declared) = (self.world, &self.world[method]);
         let name = match &declared.marks.binding {
             Some(Binding::Extern { symbol, .. }) => symbol.to_string(),
@@ -65,6 +68,9 @@ impl Translator<'_> {
         if let Some(&symbol) = self.objects.get(&object) {
             return symbol;
         }
+        if let Some(symbol) = self.resident_object(object) {
+            return *self.objects.entry(object).or_insert(symbol);
+        }
         let found = &self.reach.heap()[object];
         let name = match found.mirrored {
             Some(class) => self.world[class].java_name() + ".class",
@@ -86,7 +92,9 @@ impl Translator<'_> {
             return place;
         }
         let declared = &self.world[field];
-        let place = if declared.storage == Storage::Whole(Type::Ref) {
+        let place = if let Some(symbol) = self.resident_static(field) {
+            (symbol, 0)
+        } else if declared.storage == Storage::Whole(Type::Ref) && self.reach.extension().is_none() {
             self.static_roots.push(field);
             (
                 self.module.declare_data(STATIC_ROOTS),

@@ -64,6 +64,9 @@ impl MethodTranslator<'_, '_> {
 
     /// 1 if an object, which is not null, is an instance of `class`; else 0.
     fn is_subtype(&mut self, object: Value, class: ClassId) -> Result<Value> {
+        if self.program.reach.is_open() {
+            return self.is_open_subtype(object, class);
+        }
         let world = self.program.world;
         let subtypes = self.program.numbering.subtypes(world, class);
         let own = self.class_of(object);

@@ -1,5 +1,6 @@
 //! The classes, fields and methods that have been loaded.
 
+mod extension;
 mod helpers;
 mod launching;
 mod linkage;
@@ -20,6 +21,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub(crate) use extension::CATALOGUE;
 pub(crate) use helpers::Helper;
 pub use launching::declares_main;
 pub(crate) use marks::{Binding, Marks, Subject};
@@ -56,6 +58,7 @@ pub(crate) struct World {
     pub(crate) bodies: SecondaryMap<MethodId, Option<Result<Arc<Body>>>>,
     pub(crate) border: Border,
     sources: Sources,
+    inherited: extension::Inherited,
     verification: verification::Verification,
     reflections: SecondaryMap<ClassId, Option<Arc<Reflected>>>,
     classes: PrimaryMap<ClassId, Class>,
@@ -221,6 +224,7 @@ impl World {
             border: Border::default(),
             verification: verification::Verification::new(&sources),
             sources,
+            inherited: Default::default(),
             reflections: SecondaryMap::new(),
             classes: PrimaryMap::new(),
             fields: PrimaryMap::new(),

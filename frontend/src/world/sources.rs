@@ -35,7 +35,7 @@ impl World {
 
     /// The contents of every resource with this name, in the order that a class loader finds them.
     pub(crate) fn resources(&self, name: &str) -> Result<Vec<Vec<u8>>> {
-        let entries = self.sources.jdk.entries().iter().chain(self.sources.application.entries());
+        let entries = self.sources.jdk.entries().iter().chain(self.own_entries(Provider::Application));
         entries.filter_map(|entry| entry.resource(name).map_err(unreadable).transpose()).collect()
     }
 
@@ -57,13 +57,13 @@ impl World {
 
     /// The names of the classes in those of a path's entries that pass a test.
     pub(crate) fn class_names(&self, provider: Provider, admits: impl Fn(&Entry) -> bool) -> Result<Vec<String>> {
-        let entries = self.path_of(provider).entries().iter().filter(|entry| admits(entry));
+        let entries = self.own_entries(provider).iter().filter(|entry| admits(entry));
         Ok(entries.map(|entry| entry.class_names().map_err(unreadable)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The names of the application's files that are not classes.
     pub(crate) fn resource_names(&self) -> Result<Vec<String>> {
-        let entries = self.sources.application.entries().iter();
+        let entries = self.own_entries(Provider::Application).iter();
         Ok(entries.map(|entry| entry.resource_names().map_err(unreadable)).collect::<Result<Vec<_>>>()?.concat())
     }
 

@@ -27,6 +27,11 @@ impl Verification {
             unproven_interfaces: Default::default(),
         }
     }
+
+    /// Takes in a longer class path.
+    pub(super) fn renew(&mut self, sources: &Sources) {
+        self.verifier = Self::new(sources).verifier;
+    }
 }
 
 impl World {

@@ -59,12 +59,19 @@ impl Runner {
         Ok(command)
     }
 
+    /// Runs an executable that `cortado run` has not built. Its console is the standard streams, and the status is the
+    /// command's.
+    pub(crate) fn run_as_it_is(&self, file: &Path) -> Result<u8, Error> {
+        let bytes = fs::read(file).map_err(|cause| Error::file("read", file, cause))?;
+        let (_scratch, executable) = write_to_scratch(&bytes)?;
+        let status = start_tied(&mut self.command(&executable, &bytes)?)?.wait();
+        let status = status.map_err(|cause| Error::file("run", &self.program, cause))?;
+        Ok(status.code().map_or(1, |code| code as u8))
+    }
+
     /// Passes on the program's streams, and gives its exit status.
     pub(crate) fn run(&self, bytes: &[u8]) -> Result<u8, Error> {
-        let unwritable = |cause| Error::file("write to", &env::temp_dir(), cause);
-        let scratch = tempfile::TempDir::with_prefix("cortado-").map_err(unwritable)?;
-        let executable = scratch.path().join("program.elf");
-        replace_file(&executable, bytes, false)?;
+        let (scratch, executable) = write_to_scratch(bytes)?;
         let mut complaints = tempfile::tempfile().map_err(unwritable)?;
         let mut command = self.command(&executable, bytes)?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(complaints.try_clone().map_err(unwritable)?);
@@ -81,6 +88,17 @@ impl Runner {
                 .fold(error, |error, line| error.note("it said", line))
         })
     }
+}
+
+/// A folder that goes when it is dropped, and the executable in it.
+fn write_to_scratch(bytes: &[u8]) -> Result<(tempfile::TempDir, PathBuf), Error> {
+    let scratch = tempfile::TempDir::with_prefix("cortado-").map_err(unwritable)?;
+    let executable = scratch.path().join("program.elf");
+    replace_file(&executable, bytes, false).map(|()| (scratch, executable))
+}
+
+fn unwritable(cause: io::Error) -> Error {
+    Error::file("write to", &env::temp_dir(), cause)
 }
 
 /// `None` if the console closes first.

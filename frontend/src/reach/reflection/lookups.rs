@@ -85,6 +85,10 @@ impl Reachability {
         if !pattern.starts_with('*') {
             names.extend(world.class_names(Provider::Jdk, |_| true)?);
         }
+        if pattern.starts_with("cortado.") && self.is_open() {
+            let runtime = world.class_names(Provider::Runtime, |_| true)?;
+            names.extend(runtime.into_iter().filter(|name| !name.starts_with("cortado/runtime/")));
+        }
         names.retain(|name| matches(pattern.replace('.', "/").as_bytes(), name.as_bytes()));
         let mut resources = world.resource_names()?;
         resources.retain(|name| matches(pattern.as_bytes(), name.as_bytes()));
@@ -95,6 +99,7 @@ impl Reachability {
         resources.iter().try_for_each(|name| self.embed(name))?;
         for name in names {
             let Ok(class) = self.evaluator.world.class(&name) else { continue };
+            self.export_class(class)?;
             self.keep_whole(class)?;
         }
         Ok(())

@@ -127,6 +127,9 @@ impl Reachability {
     }
 
     pub(super) fn list(&mut self, class: ClassId, member: Member, wanted: Use) -> Result<()> {
+        if self.has_resident_mirror(class) {
+            return Ok(());
+        }
         let reflected = self.evaluator.world.reflected(class);
         if !self.listing(class).members.contains_key(&member) {
             self.reflection.listed.push((class, member));
@@ -207,6 +210,8 @@ impl Reachability {
             let reflected = self.evaluator.world.reflected(class);
             let declared = member.of(&reflected);
             let possible = match member {
+                // A module may use it, though its base does not.
+                _ if self.is_exported_to_modules(class) => true,
                 Member::Field(_) => reads,
                 _ if &*declared.name == "<init>" => constructs,
                 _ => calls,

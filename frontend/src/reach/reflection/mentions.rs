@@ -8,9 +8,7 @@ use rustc_hash::FxHashSet;
 use super::super::Reachability;
 use crate::build_time::{ObjectId, Value};
 use crate::error::{Problem, Result};
-use crate::world::{ClassId, Provider};
-
-const CATALOGUE: &str = "cortado/library/Catalogue";
+use crate::world::{CATALOGUE, ClassId, Provider};
 
 /// No name is longer.
 const LONGEST_MENTION: usize = 200;
@@ -48,8 +46,7 @@ impl Reachability {
 
     /// Notes an object of the image that the program can reach.
     pub(in crate::reach) fn note_object(&mut self, object: ObjectId) {
-        let world = self.world();
-        if world[self.heap()[object].class].superclass.is_some_and(|parent| &*world[parent].name == CATALOGUE) {
+        if self.world().is_catalogue(self.heap()[object].class) {
             self.reflection.mentions.catalogues.push(Catalogue { object, cursor: None, offered: FxHashSet::default() });
         }
     }
@@ -119,8 +116,12 @@ impl Reachability {
     /// Calls a method of a catalogue, and tells whether it gives true. It may also decline by throwing.
     fn ask(&mut self, catalogue: ObjectId, method: &str, name: &str) -> Result<bool> {
         let method = self.world().named_method(self.heap()[catalogue].class, method)?;
-        let name = self.evaluator.heap.string(&mut self.evaluator.world, name)?;
-        let answer = self.evaluator.evaluate(method, &[Value::Object(catalogue), name]);
+        let text = self.evaluator.heap.string(&mut self.evaluator.world, name)?;
+        let answer = self.evaluator.evaluate(method, &[Value::Object(catalogue), text]);
+        if self.is_resident(catalogue) {
+            let option = self.text_field(catalogue, "option")?;
+            self.leave_catalogue(option.as_deref(), name);
+        }
         self.absorb_changes().map(|()| matches!(answer, Ok(Value::Bits(1))))
     }
 

@@ -5,6 +5,7 @@
 //! turned up since, which may start the analysis again. A request with no class is *open*.
 
 mod attributes;
+mod features;
 mod jni;
 mod lookups;
 mod members;
@@ -277,6 +278,9 @@ impl Reachability {
     /// Lists the members of `holder` that a request on `class` can find.
     fn serve_members(&mut self, request: &Request, class: ClassId, holder: ClassId) -> Result<()> {
         let name = request.name.as_deref().filter(|_| request.subject != Subject::Constructors);
+        if request.by_application && request.class == Some(holder) {
+            self.require_listing(holder, request.subject, name);
+        }
         let world = self.world();
         let is_open = request.class.is_none() && name.is_none();
         let is_own = world[holder].provider == Provider::Application;

@@ -33,7 +33,7 @@ final class StartupOnBoardPatch {
             Board.POWER.start();
         }
         Traps.start(ramEnd());
-        Ram.begin(zeroedEnd(), ramEnd().minus(Traps.stackBytes()));
+        Ram.begin(Parts.modules() ? FlashModule.placeSlots() : zeroedEnd(), ramEnd().minus(Traps.stackBytes()));
         Address frames = Address.of(Stacks.MAIN_BYTES);
         Address stack = Ram.take(StacksOnBoardPatch.bytesFor(frames));
         Address context = Ram.take(Address.of(Parts.threads() ? Threads.CONTEXT_BYTES : ThreadContext.BYTES));

@@ -31,7 +31,16 @@ public final class Classes {
                 return at(low);
             }
         }
-        return null;
+        return Parts.modules() ? (Class<?>) Images.find(ModuleImage.key(ModuleImage.CLASS, name)) : null;
+    }
+
+    /** The class of arrays of a class, where a module may have brought it; null if the program has none. */
+    public static Class<?> arrayOf(Class<?> component) {
+        if (component.arrayType != null || component.isPrimitive()) {
+            return component.arrayType;
+        }
+        String name = component.isArray() ? "[".concat(component.getName()) : Texts.join("[L", component.getName(), ";");
+        return (Class<?>) Images.find(ModuleImage.key(ModuleImage.CLASS, name));
     }
 
     /** As {@link #find}. Every class of the application that has code is then kept. */
@@ -84,6 +93,7 @@ public final class Classes {
         } catch (Throwable error) {
             throw (Error) error;
         }
+        Metadata.keep(type);
     }
 
     /** An instance on which no constructor has run. */
@@ -124,7 +134,7 @@ public final class Classes {
             }
             case '[' -> {
                 Class<?> component = findType(descriptor, start + 1);
-                yield component == null ? null : component.arrayType;
+                yield component == null ? null : Parts.modules() ? arrayOf(component) : component.arrayType;
             }
             default -> null;
         };

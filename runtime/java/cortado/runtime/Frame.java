@@ -60,7 +60,7 @@ final class Frame {
         for (int bit = -1; (bit = FrameTable.nextBit(saved, bit + 1)) >= 0; word = word.plus(WORD_BYTES)) {
             frame.storeWord(SAVED + (Registers.FIRST_SAVED + FrameTable.memberAt(bit)) * WORD_BYTES, word);
         }
-        Address sp = word.plus(FrameTable.bytesAboveSaved());
+        Address sp = word.plus(FrameTable.bytesAboveSaved(frame.loadWord(ENTRY)));
         frame.storeWord(SP, sp);
         Address pc = sp.loadWord(FrameTable.returnAddressOffset());
         // Deep stacks are mostly one method calling itself.
@@ -128,7 +128,7 @@ final class Frame {
 
     /** The address of a word that holds a reference. */
     static Address nextReference(Address frame) {
-        int place = FrameTable.place(FrameTable.memberAt(advance(frame)));
+        int place = FrameTable.place(frame.loadWord(ENTRY), FrameTable.memberAt(advance(frame)));
         if ((place & 1) == 0) {
             return frame.loadWord(SP).plus(place);
         }

@@ -27,9 +27,10 @@ final class FrameTable {
 
     /** The index entry of the last function that starts before {@code pc}; zero if there is none. */
     static Address findFunction(Address pc) {
-        Address index = start().plus(start().loadInt(INDEX));
+        Address table = around(pc);
+        Address index = table.plus(table.loadInt(INDEX));
         int low = 0;
-        for (int high = start().loadInt(COUNT); low < high; ) {
+        for (int high = table.loadInt(COUNT); low < high; ) {
             int middle = (low + high) >>> 1;
             if (codeOf(index.plus(middle * ENTRY_BYTES)).isBelow(pc)) {
                 low = middle + 1;
@@ -47,7 +48,7 @@ final class FrameTable {
 
     @Inline
     static Address recordOf(Address entry) {
-        return start().plus(entry.loadInt(4));
+        return around(entry).plus(entry.loadInt(4));
     }
 
     /** The bytes in so many units of code. */
@@ -58,8 +59,8 @@ final class FrameTable {
 
     /** The distance from the end of a frame's saved registers to its caller's stack pointer. */
     @Inline
-    static int bytesAboveSaved() {
-        return start().loadByte(ABOVE_SAVED);
+    static int bytesAboveSaved(Address entry) {
+        return around(entry).loadByte(ABOVE_SAVED);
     }
 
     /** Where a frame's return address is, from its caller's stack pointer. */
@@ -75,8 +76,8 @@ final class FrameTable {
 
     /** An offset in a frame, or one in the register block plus 1. */
     @Inline
-    static int place(int member) {
-        return start().loadInt(PLACES + 4 * member);
+    static int place(Address entry, int member) {
+        return around(entry).loadInt(PLACES + 4 * member);
     }
 
     /** The first bit of a set, from this one on, that stands for a member; -1 if there is none. */
@@ -118,6 +119,24 @@ final class FrameTable {
     @Inline
     static Address start() {
         return Parts.stackTraces() ? tableWithLines() : bareTable();
+    }
+
+    /** The table of the image that has an address. */
+    @Inline
+    private static Address around(Address address) {
+        return Parts.modules() ? ofImageAround(address) : start();
+    }
+
+    private static Address ofImageAround(Address address) {
+        Address state = Images.around(address);
+        if (state.isZero()) {
+            return start();
+        }
+        if (Unloading.isSifting) {
+            Unloading.reach(state);
+        }
+        Address field = Images.imageOf(state).plus(ModuleImage.FRAMES);
+        return field.plus(field.loadInt(0));
     }
 
     @AddressOf("cortado_frame_table")

@@ -26,7 +26,10 @@ final class IncrementalMarker extends Tracer {
     /** A place in {@link Image#objectRoots}. */
     private static Address nextRoot;
 
+    private static boolean lacksModules;
+
     static void begin() {
+        lacksModules = Parts.modules();
         slots = Image.staticRoots;
         slotsEnd = slots.plus(Image.staticRootCount * WORD_BYTES);
         nextRoot = Image.objectRoots;
@@ -52,6 +55,9 @@ final class IncrementalMarker extends Tracer {
             } else if (!nextRoot.loadWord(0).isZero()) {
                 scan(nextRoot.loadWord(0));
                 nextRoot = nextRoot.plus(WORD_BYTES);
+            } else if (Parts.modules() && lacksModules) {
+                lacksModules = false;
+                Images.visitRoots(this);
             } else {
                 int granule = DeletionBarrier.nextGreyOrEndMarking();
                 if (granule < 0) {

@@ -27,6 +27,12 @@ public final class InternedStrings {
             }
         }
         synchronized (ADDED) {
+            if (Parts.modules() && !ADDED.containsKey(text)) {
+                String literal = (String) Images.find(ModuleImage.key(ModuleImage.STRING, text));
+                if (literal != null) {
+                    return literal;
+                }
+            }
             String earlier = ADDED.putIfAbsent(text, text);
             return earlier == null ? text : earlier;
         }

@@ -39,17 +39,25 @@ final class Marker extends Tracer {
         if (HAS_STACK) {
             top = stack;
         }
+        if (Parts.modules()) {
+            Unloading.begin();
+        }
         visitRoots();
         visitImage();
-        while (HAS_STACK && stack.isBelow(top)) {
-            top = top.minus(WORD_BYTES);
-            visitObject(top.loadWord(0));
-        }
-        while (!HAS_STACK && !Greys.isEmpty()) {
-            visitRarely(LiveMap.addressOf(Greys.remove()));
-        }
+        do {
+            while (HAS_STACK && stack.isBelow(top)) {
+                top = top.minus(WORD_BYTES);
+                visitObject(top.loadWord(0));
+            }
+            while (!HAS_STACK && !Greys.isEmpty()) {
+                visitRarely(LiveMap.addressOf(Greys.remove()));
+            }
+        } while (Parts.modules() && Unloading.visitReached(this));
         if (Parts.references()) {
             References.clearDead();
+        }
+        if (Parts.modules()) {
+            Unloading.finish();
         }
     }
 
@@ -60,6 +68,9 @@ final class Marker extends Tracer {
         if (offset.isBelow(Heap.capacity)) {
             return LiveMap.isMarked(offset.shiftRight(GRANULE_SHIFT).toInt());
         }
+        if (Parts.modules() && Unloading.isSifting && Unloading.goesWithModule(object)) {
+            return false;
+        }
         return !LargeObjects.isLarge(object) || LargeObjects.isMarked(object);
     }
 
@@ -67,6 +78,9 @@ final class Marker extends Tracer {
     @Override
     void visit(Address slot) {
         Address object = slot.loadWord(0);
+        if (Parts.modules() && Unloading.isSifting) {
+            Unloading.noteObject(object);
+        }
         Address offset = object.minus(Heap.start);
         if (offset.isBelow(Heap.capacity)) {
             int granule = offset.shiftRight(GRANULE_SHIFT).toInt();

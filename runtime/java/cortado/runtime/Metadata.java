@@ -16,9 +16,14 @@ import cortado.annotation.Needs;
  *
  * All but the ints and the bytes are unsigned LEB128. A <em>target</em> is an index into a table of addresses, or 0
  * for none.
+ *
+ * <p>A module's offsets and targets are negative. As they are read, they get the module's <em>tag</em> in their next 8 bits.
  */
 public final class Metadata {
     private static final int SHORT_RECORD = 12;
+
+    static final int FIRST_TAG = Integer.MIN_VALUE;
+    static final int TAG_STEP = 1 << 23;
 
     // The record of a class.
     static final int FLAGS = 0;
@@ -96,6 +101,23 @@ public final class Metadata {
     }
 
     public static int item(int record, int position) {
+        return Parts.modules() ? tag(number(record, position), record & -TAG_STEP) : number(record, position);
+    }
+
+    /** Gives an offset or a target of a module its tag. */
+    static int tag(int item, int tag) {
+        return item < 0 && tag < 0 ? item | tag : item;
+    }
+
+    /** Keeps the module of a class loaded up to here. Its offsets and targets do not. */
+    public static void keep(Class<?> type) {
+        if (Parts.modules()) {
+            Memory.keepAlive(type);
+        }
+    }
+
+    /** An item that may be any int. */
+    public static int number(int record, int position) {
         Address cursor = Address.onStack(8);
         int count = open(cursor, record);
         if (position >= count) {
@@ -118,7 +140,7 @@ public final class Metadata {
         }
         StringBuilder text = new StringBuilder();
         Address cursor = Address.onStack(8);
-        cursor.storeWord(0, Image.metadata.plus(start));
+        cursor.storeWord(0, addressOf(start));
         for (int unit; (unit = FrameTable.read(cursor)) != 0; ) {
             text.append((char) (unit - 1));
         }
@@ -143,6 +165,11 @@ public final class Metadata {
     }
 
     public static Address target(int index) {
+        if (Parts.modules() && index < 0) {
+            Address state = Images.tagged(index & -TAG_STEP);
+            Address entry = ModuleImage.table(Images.imageOf(state), ModuleImage.TARGETS).plus(8 * (index & TAG_STEP - 1) - 8);
+            return Images.resolve(state, entry.loadInt(0), entry.plus(4)).plus(entry.loadInt(0) >>> Images.KIND_BITS);
+        }
         return Image.targets.loadWord(index * WORD_BYTES);
     }
 
@@ -153,7 +180,15 @@ public final class Metadata {
 
     /** Reads the count of a record or of bytes, and leaves a cursor after it. */
     private static int open(Address cursor, int item) {
-        cursor.storeWord(0, Image.metadata.plus(item));
+        cursor.storeWord(0, addressOf(item));
         return FrameTable.read(cursor);
+    }
+
+    private static Address addressOf(int item) {
+        if (Parts.modules() && item < 0) {
+            Address image = Images.imageOf(Images.tagged(item & -TAG_STEP));
+            return ModuleImage.table(image, ModuleImage.METADATA).plus(item & TAG_STEP - 1);
+        }
+        return Image.metadata.plus(item);
     }
 }

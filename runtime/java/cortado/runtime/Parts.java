@@ -12,6 +12,14 @@ public final class Parts {
     @Has("threads")
     public static native boolean threads();
 
+    /** Whether code can join it after it has started. */
+    @Has("open-world")
+    public static native boolean open();
+
+    /** Whether it can load precompiled modules. It is then {@link #open}. */
+    @Has("modules")
+    public static native boolean modules();
+
     /** Whether it can attach an interrupt handler. */
     @Has("interrupts")
     static native boolean interrupts();

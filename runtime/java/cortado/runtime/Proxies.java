@@ -20,7 +20,7 @@ public final class Proxies {
                 return proxy;
             }
         }
-        return null;
+        return Parts.modules() ? ModuleLoader.findProxy(interfaces) : null;
     }
 
     static Object method(Class<?> holder, String name, String descriptor) {

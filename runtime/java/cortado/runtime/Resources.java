@@ -1,5 +1,6 @@
 package cortado.runtime;
 
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +28,21 @@ public final class Resources extends InputStream {
                 found.add(new Resources(Metadata.item(entry, CONTENTS)));
             }
         }
+        if (Parts.modules()) {
+            ModuleLoader.addResources(name, found);
+        }
         return found;
+    }
+
+    /** Inserts the resources of a module that have a name. They are copied, since the module may go. */
+    static void insertCopies(int resources, String name, List<InputStream> found, int place) {
+        for (int i = 0; i < Metadata.count(resources); i++) {
+            int entry = Metadata.item(resources, i);
+            if (name.equals(Metadata.text(entry, NAME))) {
+                byte[] bytes = Metadata.bytes(entry, CONTENTS);
+                found.add(place++, new ByteArrayInputStream(bytes == null ? new byte[0] : bytes));
+            }
+        }
     }
 
     @Override

@@ -1,6 +1,7 @@
 package cortado.runtime;
 
 import cortado.annotation.CodeOf;
+import cortado.annotation.Inline;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
@@ -61,6 +62,19 @@ public final class StackTraces {
 
     /** The frames of these calls, without those that were making an exception of class {@code thrown}. */
     public static StackTraceElement[] decode(int[] calls, Class<?> thrown) {
+        if (!Parts.modules()) {
+            return framesOf(calls, thrown);
+        }
+        Unloading.forbid();
+        try {
+            return framesOf(calls, thrown);
+        } finally {
+            Unloading.allow();
+        }
+    }
+
+    @Inline
+    private static StackTraceElement[] framesOf(int[] calls, Class<?> thrown) {
         StackTraceElement[] frames = new StackTraceElement[0];
         if (haveNames() && calls != null) {
             frames = new StackTraceElement[expand(calls, thrown, frames)];
@@ -75,6 +89,10 @@ public final class StackTraces {
         int count = 0;
         for (int call : calls) {
             int left = Frame.describe(cursor, FrameTable.start().plus(call));
+            if (Parts.modules() && left < 0) {
+                // Its module has been released.
+                continue;
+            }
             // The lines come after the items.
             while (FrameTable.read(cursor) != 0) {}
             Address instance = Address.zero();

@@ -40,6 +40,9 @@ abstract class Tracer {
     /** Visits the static fields, and each thread's frames, monitors and pins. */
     final void visitRoots() {
         visitWords(Image.staticRoots, Image.staticRoots.plus(Image.staticRootCount * WORD_BYTES), WORD_BYTES);
+        if (Parts.modules()) {
+            Images.visitRoots(this);
+        }
         Address frame = Address.onStack(Frame.BYTES);
         for (Address context = Safepoints.contexts; !context.isZero(); context = Safepoints.next(context)) {
             visit(ThreadContext.slot(context, ThreadContext.THREAD));

@@ -6,12 +6,18 @@ import cortado.annotation.Uninterruptible;
 
 /** Tests against a class as a value. The compiler expands those that it can in place, unless it builds for size. */
 public final class TypeChecks {
+    /** The number of a class that the base makes no instances of, and the first subtype of one that only modules know. */
+    static final char FOREIGN = 0xffff;
+
     private TypeChecks() {}
 
     /** Whether an object, which is not null, is an instance of a type. */
     @Inline
     @Uninterruptible
     public static boolean isInstance(Object object, Class<?> type) {
+        if (Parts.open() && (object.getClass().number == FOREIGN || type.firstSubtype == FOREIGN)) {
+            return type.isSupertypeOf(object.getClass());
+        }
         int index = object.getClass().number - type.firstSubtype;
         if (index < 0 || index >= type.subtypeSpan) {
             return false;

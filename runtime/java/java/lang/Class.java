@@ -13,6 +13,7 @@ import cortado.runtime.Build;
 import cortado.runtime.Callers;
 import cortado.runtime.Classes;
 import cortado.runtime.Metadata;
+import cortado.runtime.Parts;
 import cortado.runtime.TypeChecks;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -76,6 +77,9 @@ public final class Class<T> implements Serializable, Type {
     /** Its record in the {@link Metadata}. */
     @Linked public int description;
 
+    /** For a class that a module has a table of virtual methods for, an address that only that module has. */
+    @Linked public Address home;
+
     /** The offset of an array's first element, which is also known at build time. */
     public byte elementsOffset;
 
@@ -99,6 +103,7 @@ public final class Class<T> implements Serializable, Type {
     private char simpleNameStart;
     private Class<? super T> superclass;
     private Class<?>[] interfaces;
+    private Class<?>[] allInterfaces;
     private Class<?> componentType;
     private Class<?> declaringClass;
     private Class<?> enclosingClass;
@@ -210,6 +215,7 @@ public final class Class<T> implements Serializable, Type {
         return getClassLoader();
     }
 
+    @Uninterruptible
     public Class<? super T> getSuperclass() {
         return superclass;
     }
@@ -235,10 +241,11 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public Class<?> arrayType() {
-        if (arrayType == null) {
+        Class<?> array = Parts.modules() ? Classes.arrayOf(this) : arrayType;
+        if (array == null) {
             throw new UnsupportedOperationException("the program was built without arrays of " + name + Classes.advice(name));
         }
-        return arrayType;
+        return array;
     }
 
     public T[] getEnumConstants() {
@@ -268,6 +275,30 @@ public final class Class<T> implements Serializable, Type {
             }
         }
         return this == Object.class || other.superclass != null && isAssignableFrom(other.superclass);
+    }
+
+    /** As {@link #isAssignableFrom}, for type tests on the classes of modules. */
+    @Uninterruptible
+    public boolean isSupertypeOf(Class<?> other) {
+        Class<?> wanted = this;
+        for (; wanted.isArray() && other.isArray(); other = other.componentType) {
+            wanted = wanted.componentType;
+        }
+        if (other == wanted || wanted == Object.class && !other.primitive) {
+            return true;
+        }
+        if ((wanted.modifiers & Modifier.INTERFACE) == 0) {
+            while (other != null && other != wanted) {
+                other = other.superclass;
+            }
+            return other != null;
+        }
+        for (Class<?> implemented : other.allInterfaces) {
+            if (implemented == wanted) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @SuppressWarnings("unchecked")

@@ -4,6 +4,8 @@ import cortado.annotation.Reflects;
 import cortado.annotation.Subject;
 import cortado.annotation.Unsupported;
 import cortado.runtime.Classes;
+import cortado.runtime.ModuleLoader;
+import cortado.runtime.Parts;
 import cortado.runtime.Resources;
 import java.io.IOException;
 import java.io.InputStream;
@@ -182,7 +184,7 @@ public abstract class ClassLoader {
     }
 
     private static Class<?> findBuiltIn(String name, boolean ofApplication) throws ClassNotFoundException {
-        Class<?> found = Classes.find(name);
+        Class<?> found = Parts.modules() && ofApplication ? ModuleLoader.findClass(name) : Classes.find(name);
         if (found != null && (ofApplication || found.getClassLoader() == null)) {
             return found;
         }

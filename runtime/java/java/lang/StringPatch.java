@@ -4,6 +4,7 @@ import cortado.annotation.Alias;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.runtime.InternedStrings;
+import cortado.runtime.Parts;
 import cortado.runtime.Texts;
 
 @Patch
@@ -37,7 +38,10 @@ public final class StringPatch {
             return this;
         }
         if (coder != other.coder) {
-            return (StringPatch) (Object) StringConcatHelper.simpleConcat(this, other);
+            // Where any object may have any class, the JDK's way would keep every toString.
+            return (StringPatch) (Object) (Parts.open()
+                    ? new StringBuilder((String) (Object) this).append((String) (Object) other).toString()
+                    : StringConcatHelper.simpleConcat(this, other));
         }
         return new StringPatch(Texts.join(value, other.value), coder);
     }

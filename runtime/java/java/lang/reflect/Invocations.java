@@ -77,7 +77,9 @@ public final class Invocations implements MethodAccessor, ConstructorAccessor {
 
     /** The arguments must be of exactly the parameters' types. */
     public Object call(Object receiver, Object[] arguments) throws Throwable {
-        return Metadata.invoke(target, receiver, arguments);
+        Object result = Metadata.invoke(target, receiver, arguments);
+        Metadata.keep(holder);
+        return result;
     }
 
     private Object callWrapping(Object receiver, Object[] arguments) throws InvocationTargetException {

@@ -29,7 +29,7 @@ public final class ConstantPoolPatch {
     @Replace
     public long getLongAt(int index) {
         int halves = Metadata.item(constants, positionOf(index));
-        return Metadata.item(halves, 0) & 0xffffffffL | (long) Metadata.item(halves, 1) << 32;
+        return Metadata.number(halves, 0) & 0xffffffffL | (long) Metadata.number(halves, 1) << 32;
     }
 
     @Replace
