@@ -7,6 +7,7 @@ mod collectors;
 mod commands;
 mod conform;
 mod damage;
+mod device_verifier;
 mod java_executables;
 mod java_inputs;
 mod linkage;

@@ -1,10 +1,10 @@
 //! Sound classes of every age, and the tools that make them.
 
 use std::collections::BTreeMap;
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
+use std::{env, fs};
 
 use cortado_classfile::{ClassPath, Entry, Verified, Verifier, VerifyError};
 
@@ -18,8 +18,20 @@ pub(crate) static JDK: LazyLock<Entry> = LazyLock::new(|| {
 /// Two libraries, a record from javac, and subroutines from ecj, by name.
 pub(crate) static CLASSES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
-    compile("javac", "openjdk-17-jdk-headless", &["-g", "-parameters"], "Sample.java", folder.path());
-    compile("ecj", "ecj", &["-g", "-1.3", "-nowarn"], "Subroutines.java", folder.path());
+    compile(
+        "javac",
+        "openjdk-17-jdk-headless",
+        &["-g", "-parameters"],
+        ("Sample.java", include_str!("../java/Sample.java")),
+        folder.path(),
+    );
+    compile(
+        "ecj",
+        "ecj",
+        &["-g", "-1.3", "-nowarn"],
+        ("Subroutines.java", include_str!("../java/Subroutines.java")),
+        folder.path(),
+    );
     let entries =
         [Entry::folder(&folder), debian_jar("xz", "libxz-java"), debian_jar("commons-lang3", "libcommons-lang3-java")];
     let classes =
@@ -29,13 +41,10 @@ pub(crate) static CLASSES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|
 
 static CORPUS: LazyLock<Entry> = LazyLock::new(|| Entry::memory("the corpus", CLASSES.clone()));
 
-pub(crate) fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/java").join(name)
-}
-
-fn compile(tool: &str, package: &str, flags: &[&str], file: &str, output: &Path) {
+fn compile(tool: &str, package: &str, flags: &[&str], (file, text): (&str, &str), output: &Path) {
+    fs::write(output.join(file), text).unwrap();
     let mut compiler = Command::new(tool);
-    compiler.args(flags).args(["-encoding", "UTF-8", "-d"]).arg(output).arg(source(file));
+    compiler.args(flags).args(["-encoding", "UTF-8", "-d"]).arg(output).arg(output.join(file));
     let status = compiler.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1").status();
     assert!(status.unwrap_or_else(|_| panic!("install the Debian package {package}")).success());
 }
@@ -45,10 +54,14 @@ fn debian_jar(name: &str, package: &str) -> Entry {
         .unwrap_or_else(|_| panic!("install the Debian package {package}"))
 }
 
-/// Verifies a class in place of the corpus's own of that name.
-pub(crate) fn verify(name: &str, bytes: &[u8]) -> Result<Verified, VerifyError> {
+/// Has a class in place of the corpus's own of that name.
+pub(crate) fn class_path(name: &str, bytes: &[u8]) -> ClassPath {
     let own = Entry::memory("the class", [(name.to_owned(), bytes.to_vec())]);
-    Verifier::new(ClassPath::from_iter([JDK.clone(), own, CORPUS.clone()])).verify_file(name, bytes)
+    ClassPath::from_iter([JDK.clone(), own, CORPUS.clone()])
+}
+
+pub(crate) fn verify(name: &str, bytes: &[u8]) -> Result<Verified, VerifyError> {
+    Verifier::new(class_path(name, bytes)).verify_file(name, bytes)
 }
 
 /// How many cases a test makes, unless `variable` asks for a long run.

@@ -9,29 +9,14 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::corpus::{self, CLASSES};
-use crate::mutation::{mutant, nudge};
-
-fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
-    for _ in 0..random.u8(1..4) {
-        let start = random.usize(..bytes.len());
-        let end = bytes.len().min(start + random.usize(1..9));
-        match random.u8(..12) {
-            0 => bytes.truncate(start + 1),
-            1 if end < bytes.len() => drop(bytes.drain(start..end)),
-            2 => drop(bytes.splice(start..start, bytes[start..end].to_vec())),
-            3 | 4 => bytes[start..end].fill(random.choice([0, 0x7f, 0xff]).unwrap()),
-            _ => nudge(&mut bytes[start], random),
-        }
-    }
-}
+use crate::mutation::{damage, damaged};
 
 #[test]
 fn a_damaged_class_is_accepted_or_refused_by_name() {
     let cases = corpus::cases("CORTADO_DAMAGE_CASES", 3000);
     let mut refused = 0;
     for seed in 0..cases {
-        let mut class = mutant(seed);
-        damage(&mut class.bytes, &mut Rng::with_seed(!seed as u64));
+        let class = damaged(seed);
         if let Err(error) = corpus::verify(class.name, &class.bytes) {
             assert!(error.to_string().starts_with("class `"), "seed {seed}: {error}");
             refused += 1;

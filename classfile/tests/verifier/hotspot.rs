@@ -23,7 +23,8 @@ fn ask_hotspot(mutants: &[Mutant]) -> Vec<String> {
     write_list(&mut input, mutants.iter().map(|mutant| (mutant.name, &*mutant.bytes)));
     input.rewind().unwrap();
     let mut java = Command::new("java");
-    java.args(["-Xverify:all", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]).arg(corpus::source("Judge.java"));
+    java.args(["-Xverify:all", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/java/Judge.java"));
     let output = java.stdin(input).output().expect("install the Debian package openjdk-17-jdk-headless");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect()

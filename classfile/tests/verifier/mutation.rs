@@ -5,9 +5,9 @@ use std::ops::Range;
 use cortado_classfile::ClassFile;
 use fastrand::Rng;
 
-use crate::corpus::CLASSES;
+use super::corpus::CLASSES;
 
-const MAJOR_VERSION: usize = 7;
+pub(crate) const MAJOR_VERSION: usize = 7;
 /// Opcodes that have the same operands, so that exchanging two leaves the code decodable.
 const FAMILIES: [&[Range<u8>]; 4] = [
     &[0x00..0x10, 0x1a..0x36, 0x3b..0x84, 0x85..0x99, 0xac..0xb2, 0xbe..0xc0, 0xc2..0xc4],
@@ -74,7 +74,28 @@ fn change_method(class: &ClassFile, bytes: &mut [u8], random: &mut Rng) -> Optio
     Some(())
 }
 
-pub(crate) fn nudge(byte: &mut u8, random: &mut Rng) {
+/// A mutant with bytes cut out, repeated or overwritten anywhere.
+pub(crate) fn damaged(seed: usize) -> Mutant {
+    let mut class = mutant(seed);
+    damage(&mut class.bytes, &mut Rng::with_seed(!seed as u64));
+    class
+}
+
+pub(crate) fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
+    for _ in 0..random.u8(1..4) {
+        let start = random.usize(..bytes.len());
+        let end = bytes.len().min(start + random.usize(1..9));
+        match random.u8(..12) {
+            0 => bytes.truncate(start + 1),
+            1 if end < bytes.len() => drop(bytes.drain(start..end)),
+            2 => drop(bytes.splice(start..start, bytes[start..end].to_vec())),
+            3 | 4 => bytes[start..end].fill(random.choice([0, 0x7f, 0xff]).unwrap()),
+            _ => nudge(&mut bytes[start], random),
+        }
+    }
+}
+
+fn nudge(byte: &mut u8, random: &mut Rng) {
     *byte = match random.u8(..4) {
         0 => byte.wrapping_add(1),
         1 => byte.wrapping_sub(1),
