@@ -3,7 +3,9 @@
 //! A stack check only vouches for the stack pointer at that moment. What follows is the rest of the function's frame,
 //! and any chain of calls that comes to no further check.
 
-use cortado_ir::{Block, ControlFlow, Dominators, Function, Module, Op, Symbol, Terminator, Test};
+use cortado_ir::{
+    Block, ControlFlow, Dominators, Function, InstData, Module, Op, Symbol, Terminator, Test, Type, Value,
+};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::CompiledFunction;
@@ -98,12 +100,17 @@ impl StackChecks {
             let callees = if is_checked { &mut node.checked } else { &mut node.unchecked };
             for inst in function.blocks[block].insts.iter().map(|&inst| &function.insts[inst]) {
                 match inst.op {
-                    Op::Call(callee) if WITH_REGISTERS.contains(&&*module.symbols[callee].name) => {
-                        callees.extend(ops(function).filter_map(taken_address).filter(|it| taken.contains(it)));
-                    }
+                    _ if calls_first_argument(module, inst) => match address_in(function, inst.operands[0]) {
+                        Some(callee) => callees.push(callee),
+                        None => callees.extend(taken.iter().filter(|&&it| can_take(module, it, false))),
+                    },
                     Op::Call(callee) if self.0.contains(callee) => node.has_check = true,
                     Op::Call(callee) => callees.push(callee),
-                    Op::CallIndirect => callees.extend(taken.iter().filter(|&&it| is_leaf(it) || !is_leaf(caller))),
+                    Op::CallIndirect => {
+                        let has_receiver = inst.operands.get(1).is_some_and(|&it| function.type_of(it) == Type::Ref);
+                        let fits = |it| can_take(module, it, has_receiver) && (is_leaf(it) || !is_leaf(caller));
+                        callees.extend(taken.iter().filter(|&&it| fits(it)));
+                    }
                     _ => {}
                 }
             }
@@ -131,13 +138,34 @@ fn ops(function: &Function) -> impl Iterator<Item = Op> {
     function.placed_insts().map(|inst| function.insts[inst].op)
 }
 
-fn taken_address(op: Op) -> Option<Symbol> {
+fn calls_first_argument(module: &Module, inst: &InstData) -> bool {
+    let is_stub = |callee: Symbol| WITH_REGISTERS.contains(&&*module.symbols[callee].name);
+    matches!(inst.op, Op::Call(callee) if is_stub(callee)) && !inst.operands.is_empty()
+}
+
+fn address_in(function: &Function, value: Value) -> Option<Symbol> {
+    let op = function.defining_inst(value)?.op;
     op.symbol().filter(|_| matches!(op, Op::Address { .. }))
+}
+
+/// Whether a function suits a call whose first argument is, or is not, a reference. That keeps the functions which only
+/// C calls apart from methods; with a table of hundreds of them, all would otherwise seem to be one cycle.
+fn can_take(module: &Module, function: Symbol, is_reference: bool) -> bool {
+    let first = module.symbols[function].signature().and_then(|signature| signature.parameters.first());
+    first.is_none_or(|&ty| (ty == Type::Ref) == is_reference)
+}
+
+/// The addresses that a function does more with than have a stub call them.
+fn escaping_addresses<'a>(module: &'a Module, function: &'a Function) -> impl Iterator<Item = Symbol> {
+    let insts = function.placed_insts().map(|inst| &function.insts[inst]);
+    let by_insts = insts.flat_map(|inst| inst.uses().skip(calls_first_argument(module, inst).into()));
+    let by_terminators = function.order.iter().flat_map(|&block| function.blocks[block].terminator.uses());
+    by_insts.chain(by_terminators).filter_map(|value| address_in(function, value))
 }
 
 /// The functions that an indirect call may reach.
 fn address_taken(module: &Module) -> Vec<Symbol> {
-    let in_code = module.functions.values().flat_map(ops).filter_map(taken_address);
+    let in_code = module.functions.values().flat_map(|function| escaping_addresses(module, function));
     let in_data = module.data.values().flat_map(|data| &data.pointers).map(|pointer| pointer.target);
     let mut taken: Vec<_> = in_code.chain(in_data).filter(|symbol| module.functions.contains_key(symbol)).collect();
     taken.sort_unstable();
