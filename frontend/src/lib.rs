@@ -19,6 +19,7 @@ mod foreign;
 mod header;
 mod modules;
 mod options;
+mod platform;
 mod reach;
 mod translate;
 mod world;
@@ -34,6 +35,7 @@ pub use error::Error;
 pub use foreign::Foreign;
 pub use modules::{Base, Dependency, Feature, Item, Linkage, Method, Offer, digest};
 pub use options::{Options, Part, Variables};
+use platform::Platform;
 pub use world::declares_main;
 
 /// Where classes come from. They are searched in the order of the fields.
@@ -54,9 +56,9 @@ pub struct Sources {
 /// Loads every class of the runtime, and reports those that do not fit the JDK.
 pub fn check_runtime(sources: Sources) -> Result<(), Error> {
     let mut faults = BTreeSet::new();
-    for on_board in [false, true] {
+    for platform in Platform::ALL {
         // Whether members match does not depend on the CPU.
-        let mut world = world::World::new(sources.clone(), DataLayout::bits64(Endian::Little), on_board)?;
+        let mut world = world::World::new(sources.clone(), DataLayout::bits64(Endian::Little), platform)?;
         let names = world.class_names(world::Provider::Runtime, |_| true)?;
         faults.extend(names.iter().filter_map(|name| Some(world.class(name).err()?.to_string())));
     }
@@ -72,7 +74,7 @@ pub fn mentions_export(class_file: &[u8]) -> bool {
 /// The text of a C header that declares the application's exported methods.
 pub fn c_header(sources: Sources) -> Result<String, Error> {
     // The header is the same for every CPU.
-    Ok(code::c_header(&mut world::World::new(sources, DataLayout::bits64(Endian::Little), false)?)?)
+    Ok(code::c_header(&mut world::World::new(sources, DataLayout::bits64(Endian::Little), Platform::Linux)?)?)
 }
 
 /// A program, with everything that it can reach.

@@ -2,6 +2,7 @@
 
 use cortado_ir::DataLayout;
 
+use crate::platform::Platform;
 use crate::{Board, Collector, Foreign};
 
 /// What to build.
@@ -20,6 +21,8 @@ pub struct Options {
     pub foreign: Option<Foreign>,
     /// The board that the program runs on, if it is not for Linux.
     pub board: Option<Board>,
+    /// Whether it runs on the tasks of an RTOS, through a port. It must then be a library, and of a board only the CPU counts.
+    pub rtos: bool,
     /// Whether the application's `assert` statements run.
     pub assertions: bool,
     /// System properties, besides the standard ones.
@@ -66,6 +69,7 @@ impl Options {
             soft_float: false,
             foreign: None,
             board: None,
+            rtos: false,
             assertions: false,
             for_speed: false,
             properties: Vec::new(),
@@ -91,11 +95,23 @@ impl Options {
         self.with.contains(&Part::Modules)
     }
 
+    pub(crate) fn platform(&self) -> Platform {
+        match self.board {
+            _ if self.rtos => Platform::Rtos,
+            Some(_) => Platform::Board,
+            None => Platform::Linux,
+        }
+    }
+
     /// The heap's limit in bytes: the one asked for, as far as the target allows, or the target's default.
     pub(crate) fn heap_bytes(&self) -> u64 {
         let (default, largest) =
             if self.layout.word_bytes() == 8 { (4 << 30, 15 << 30) } else { (512 << 20, 2047 << 20) };
-        let default = if self.board.is_some() { largest } else { default };
+        let default = match self.platform() {
+            Platform::Linux => default,
+            Platform::Board => largest,
+            Platform::Rtos => 64 << 10,
+        };
         self.heap_limit.filter(|&bytes| bytes > 0).map_or(default, |bytes| bytes.min(largest))
     }
 }

@@ -18,6 +18,13 @@ macro_rules! boards {
 /// The name and the text of each built-in board's file.
 pub const BOARDS: &[(&str, &str)] = &boards!("lm3s6965evb", "mps2-an385", "versatilepb", "malta", "40p", "pc");
 
+/// The C header of the functions by which the runtime uses an RTOS.
+pub const PORT_HEADER: &str = include_str!("../ports/cortado_port.h");
+
+/// The name and the C source of each implementation of them.
+pub const PORTS: &[(&str, &str)] =
+    &[("freertos", include_str!("../ports/cortado_freertos.c")), ("posix", include_str!("../ports/cortado_posix.c"))];
+
 /// The packages that applications may use, as the starts of paths.
 pub const API_PACKAGES: &[&str] = &["cortado/c/", "cortado/hardware/", "cortado/modules/", "cortado/realtime/"];
 
@@ -33,7 +40,7 @@ pub fn sources(release: u32) -> Vec<(&'static str, &'static str)> {
     chosen.collect()
 }
 
-/// A folder is called `java` or `java-board`, with `-since-N` and `-before-N` after that if it is only for some releases.
+/// A folder is called `java`, `java-board` or `java-rtos`, with `-since-N` and `-before-N` after that if it is only for some releases.
 fn serves(folder: &str, release: u32) -> bool {
     let bound = |word| folder.split('-').skip_while(|&other| other != word).nth(1)?.parse().ok();
     (bound("since").unwrap_or(0)..bound("before").unwrap_or(u32::MAX)).contains(&release)

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum, ValueHint};
-use cortado::java::{Collector, Part};
+use cortado::java::{Collector, PORTS, Part};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,6 +70,16 @@ pub(crate) enum Command {
     Board {
         /// The board
         name: String,
+    },
+    /// Write the C header of the layer that --rtos builds for, and the source of a port of it
+    #[command(after_help = "Example:\n  cortado port freertos -o build")]
+    Port {
+        /// The port [default: none, to write one of your own]
+        #[arg(value_parser = PossibleValuesParser::new(PORTS.iter().map(|port| port.0)))]
+        name: Option<String>,
+        /// The folder to write to
+        #[arg(short, long, value_name = "DIR", default_value = ".")]
+        output: PathBuf,
     },
     /// Write the jar of cortado.hardware and the other packages of the API, for an editor or a build tool
     Api {
@@ -309,7 +319,10 @@ pub(crate) struct Java {
     /// The size of each thread's stack, such as 512k [also: -Xss]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub(crate) stack: Option<u64>,
-    /// The garbage collector [default: generational, or compact on a board]
+    /// Build a library that runs on the tasks of an RTOS, through the functions of `cortado port`
+    #[arg(long)]
+    pub(crate) rtos: bool,
+    /// The garbage collector [default: generational, or compact on a board or an RTOS]
     #[arg(long, value_name = "KIND", value_parser = one_of(Collector::ALL, Collector::name))]
     pub(crate) gc: Option<Collector>,
     /// Include these parts of the runtime, even if the program does not need them

@@ -11,6 +11,7 @@ mod console;
 mod debug;
 mod launch;
 mod modules;
+mod port;
 mod program;
 mod role;
 mod size;
@@ -39,6 +40,7 @@ fn execute(command: Command) -> Result<ExitCode, Error> {
         Command::Conform(arguments) => conform::conform(&arguments),
         Command::Targets => print(list_targets() + &board::list()?),
         Command::Board { name } => print(board::built_in(&name)?.1),
+        Command::Port { name, output } => port::write(name.as_deref(), &output),
         Command::Api { output, jdk } => write_api(&output, jdk.as_deref()),
         Command::Verify(arguments) => verify::verify(&arguments),
         Command::Size(arguments) => size::size(&arguments),

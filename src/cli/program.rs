@@ -163,6 +163,9 @@ impl<'a> Opened<'a> {
         let (program, flags) = (self.program, &self.program.java);
         progress.enter("compiling and verifying the inputs");
         let application = files.compile(jdk, flags.encoding.as_deref())?;
+        if flags.rtos {
+            role::check_rtos(program, self.destination, &self.foreign, emit)?;
+        }
         let role = Role::find(program, &self.foreign, &application, emit)?;
         let main_class = if role.is_library { String::new() } else { application.main_class(flags.main.as_deref())? };
         progress.enter("finding what the program reaches");
@@ -170,13 +173,15 @@ impl<'a> Opened<'a> {
         let (target, board) = (self.destination.target.description(), self.destination.board.as_ref());
         let mut options = java::Options::new(&main_class, target.layout, target.architecture);
         options.board = board.map(|board| board.runtime.clone());
+        options.rtos = flags.rtos;
         options.soft_float = !self.destination.target.capabilities().float;
         options.foreign = role.describe(&self.foreign);
         options.assertions = flags.enable_assertions;
         options.properties.clone_from(&flags.properties);
         options.heap_limit = flags.heap;
         options.stack_size = flags.stack;
-        options.collector = flags.gc.or(board.map(|_| Collector::Compact)).unwrap_or_default();
+        options.collector =
+            flags.gc.or((board.is_some() || flags.rtos).then_some(Collector::Compact)).unwrap_or_default();
         options.with.clone_from(&flags.with);
         options.without.clone_from(&flags.without);
         options.keep.clone_from(&flags.keep);

@@ -23,8 +23,8 @@ use std::collections::BTreeMap;
 use cortado_classfile::{ClassPath, Entry};
 pub use cortado_frontend::{Board, Collector, Driver, Foreign, Options, Part, Variables};
 use cortado_frontend::{Program, Sources};
-pub use cortado_runtime::BOARDS;
 use cortado_runtime::GDB_SCRIPT;
+pub use cortado_runtime::{BOARDS, PORT_HEADER, PORTS};
 
 pub use api::api_jars;
 pub use application::{Application, ApplicationFiles};

@@ -32,7 +32,7 @@ pub struct Options {
     /// for each symbol that another object defines, or may replace.
     pub position_independent: bool,
     /// Compile for one CPU with no operating system. The module must define `cortado_main` and `cortado_trap`,
-    /// unless it is position-independent, and so only a part of a program.
+    /// unless it is position-independent or [a guest](BareMetal::is_guest), and so only a part of a program.
     pub bare_metal: Option<BareMetal>,
 }
 
@@ -42,6 +42,8 @@ pub struct Options {
 pub struct BareMetal {
     /// How many lines its interrupt controller has.
     pub interrupt_lines: u16,
+    /// Other code starts the CPU and takes its traps, so the module gets no vectors.
+    pub is_guest: bool,
 }
 
 /// Compiles a module that has been through the pass pipeline.
@@ -65,7 +67,7 @@ pub fn compile(target: &dyn Target, module: &mut Module, options: Options) -> Re
     let (vectors, stubs) = match options.bare_metal {
         // It is loaded into a program that has started the board already.
         Some(_) if relative.is_some() => (None, declared_stubs(module, |_| None)),
-        Some(board) => bare_stubs(module, board).map(|(vectors, stubs)| (Some(vectors), stubs))?,
+        Some(board) => bare_stubs(module, board)?,
         None => (None, linux_stubs(module)),
     };
     let stub_symbols = || vectors.iter().chain(&stubs).map(|stub| stub.0);
@@ -124,10 +126,11 @@ fn linux_stubs(module: &mut Module) -> Vec<StubJob> {
 }
 
 /// The vectors, and the other stubs.
-fn bare_stubs(module: &mut Module, board: BareMetal) -> Result<(StubJob, Vec<StubJob>), Error> {
+fn bare_stubs(module: &mut Module, board: BareMetal) -> Result<(Option<StubJob>, Vec<StubJob>), Error> {
     let [main, trap] = [MAIN, TRAP].map(|name| {
         let reason = "a program for bare metal must define it".to_owned();
-        defined(module, name).ok_or(Error::Function { function: name.to_owned(), reason })
+        let declared = board.is_guest.then(|| module.declare_function(name, Signature::default(), Default::default()));
+        declared.or(defined(module, name)).ok_or(Error::Function { function: name.to_owned(), reason })
     });
     let [vectors, reset, trap_entry] =
         ["cortado_vectors", "_start", "cortado_trap_entry"].map(|name| export(module, name));
@@ -135,8 +138,11 @@ fn bare_stubs(module: &mut Module, board: BareMetal) -> Result<(StubJob, Vec<Stu
     let symbols = BareSymbols { main: main?, trap: trap?, vectors, reset, trap_entry, stack_top, image_end };
     let work = |stub| Work::Bare(stub, symbols);
     let mut stubs = declared_stubs(module, |name| BareStub::named(name).map(work));
+    if board.is_guest {
+        return Ok((None, stubs));
+    }
     stubs.extend([(reset, work(BareStub::Reset)), (trap_entry, work(BareStub::TrapEntry))]);
-    Ok(((vectors, work(BareStub::Vectors { lines: board.interrupt_lines })), stubs))
+    Ok((Some((vectors, work(BareStub::Vectors { lines: board.interrupt_lines }))), stubs))
 }
 
 /// The stubs that a module declares without defining: those of every platform, and those that `own` knows.

@@ -7,6 +7,7 @@ use super::interpreter::{number, object};
 use super::{Evaluator, ObjectId, Place, Value};
 use crate::Foreign;
 use crate::error::{Problem, Result};
+use crate::platform::Platform;
 use crate::world::{CLASS, ClassId, MethodId, Provider, parse_field_type};
 
 impl Evaluator {
@@ -105,12 +106,14 @@ impl Evaluator {
             "word-bytes" => options.layout.word_bytes().into(),
             "big-endian" => (options.layout.endian() == Endian::Big).into(),
             "java-release" => self.world.release().into(),
-            "heap-limit" if options.board.is_some() && options.heap_limit.is_none() => 0,
+            "heap-limit" if options.platform() == Platform::Board && options.heap_limit.is_none() => 0,
             "heap-limit" => size(Some(options.heap_bytes())),
             "stack-size" => size(options.stack_size),
             "gc-stress" => options.gc_stress.unwrap_or(0).into(),
             "gc-verify" => options.gc_verify.into(),
-            "on-board" => options.board.is_some().into(),
+            "on-board" => (options.platform() == Platform::Board).into(),
+            "on-rtos" => options.rtos.into(),
+            "bare-metal" => options.board.is_some().into(),
             "soft-float" => options.soft_float.into(),
             "with-c" => options.foreign.is_some().into(),
             "is-guest" => foreign(|it| it.has_libc || it.is_library),

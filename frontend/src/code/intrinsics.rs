@@ -6,6 +6,7 @@ use super::bytecode::convert;
 use super::emitter::Emitter;
 use super::{Action, Primitive, Register};
 use crate::error::{Problem, Result};
+use crate::platform::Platform;
 use crate::world::{ADDRESS, Binding, MethodId, OBJECT, Provider};
 
 /// The result of a call that was expanded, if the method has one.
@@ -80,7 +81,7 @@ fn numeric(emitter: &mut Emitter, name: &str, x: Register, arguments: &[Register
 }
 
 fn address(emitter: &mut Emitter, name: &str, arguments: &[Register]) -> Result<Expansion> {
-    let (word, on_board) = (emitter.world.layout.word(), emitter.world.on_board);
+    let (word, on_board) = (emitter.world.layout.word(), emitter.world.platform == Platform::Board);
     let mut with_word = |op, x, y| {
         let y = convert(emitter, y, word);
         emitter.binary(op, x, y)

@@ -44,6 +44,7 @@ pub(crate) use reflection::{Listing, Member};
 use crate::build_time::{Evaluator, Heap, ObjectId, Value};
 use crate::code::{Action, Body, Border, Exit, Label, Registers, Selector};
 use crate::error::{Error, Problem, Result};
+use crate::platform::Platform;
 use crate::world::{CLASS, ClassId, FieldId, Helper, MethodId, STRING, World};
 use crate::{Options, Sources};
 
@@ -139,7 +140,7 @@ struct ClassState {
 
 impl Reachability {
     pub(crate) fn analyze(sources: Sources, options: Options) -> Result<Self, Error> {
-        let mut world = World::new(sources, options.layout, options.board.is_some())?;
+        let mut world = World::new(sources, options.layout, options.platform())?;
         let [string, _] = [world.class(STRING)?, world.class(CLASS)?];
         world.border = Border::new(options.foreign.clone(), &options.architecture);
         world.choose_start(&options)?;
@@ -148,7 +149,7 @@ impl Reachability {
         reach.open = reach.options().is_open().then(Openness::default);
         // The compiler makes strings itself, and nothing in the bytecode initialises the entry's class.
         reach.initialize_now(string)?;
-        if reach.options().board.is_some() {
+        if reach.world().platform == Platform::Board {
             reach.start_board()?;
         }
         reach.initialize_now(reach.world()[entry].class)?;

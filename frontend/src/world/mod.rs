@@ -29,6 +29,7 @@ pub(crate) use marks::{Binding, Marks, Subject};
 use crate::Sources;
 use crate::code::{Body, Border, Lambda};
 use crate::error::{Problem, Result};
+use crate::platform::Platform;
 
 pub(crate) const OBJECT: &str = "java/lang/Object";
 pub(crate) const STRING: &str = "java/lang/String";
@@ -52,7 +53,7 @@ entity_impl!(MethodId, "method");
 /// Every class that has been asked for. Tables only grow, so indices stay valid.
 pub(crate) struct World {
     pub(crate) layout: DataLayout,
-    pub(crate) on_board: bool,
+    pub(crate) platform: Platform,
     /// The application's main class, and the `main` that it declares or inherits. A library has none.
     pub(crate) main: Option<(ClassId, MethodId)>,
     pub(crate) bodies: SecondaryMap<MethodId, Option<Result<Arc<Body>>>>,
@@ -215,10 +216,10 @@ impl Class {
 }
 
 impl World {
-    pub(crate) fn new(sources: Sources, layout: DataLayout, on_board: bool) -> Result<Self> {
+    pub(crate) fn new(sources: Sources, layout: DataLayout, platform: Platform) -> Result<Self> {
         let mut world = Self {
             layout,
-            on_board,
+            platform,
             main: None,
             bodies: SecondaryMap::new(),
             border: Border::default(),
@@ -233,7 +234,7 @@ impl World {
             helpers: FxHashMap::default(),
             patches: FxHashMap::default(),
         };
-        world.patches = patches::by_patched_class(world.class_names(Provider::Runtime, |_| true)?, on_board);
+        world.patches = patches::by_patched_class(world.class_names(Provider::Runtime, |_| true)?, platform);
         Ok(world)
     }
 

@@ -8,11 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::marks;
 use crate::error::{Problem, Result};
+use crate::platform::Platform;
 
 pub(super) const SUFFIX: &str = "Patch";
-
-/// What the names of the patches for one platform end in, for Linux and for boards.
-const PLATFORMS: [&str; 2] = ["OnLinuxPatch", "OnBoardPatch"];
 
 /// A field or method, and the class file that declares it.
 pub(super) struct Member {
@@ -92,7 +90,8 @@ fn merge(members: &mut Vec<Member>, new: Member, annotations: &[Annotation], rep
 
 /// The class that the runtime's class `name` patches, if it is named as a patch.
 pub(super) fn patched_class(name: &str) -> Option<&str> {
-    let rest = PLATFORMS.into_iter().chain([SUFFIX]).find_map(|suffix| name.strip_suffix(suffix));
+    let mut suffixes = Platform::PATCHES.into_iter().map(|(suffix, _)| suffix).chain([SUFFIX]);
+    let rest = suffixes.find_map(|suffix| name.strip_suffix(suffix));
     let rest = rest.filter(|rest| !rest.ends_with('/'))?;
     Some(["Before", "Since"].into_iter().fold(rest, |rest, word| {
         let stem = rest.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -101,8 +100,8 @@ pub(super) fn patched_class(name: &str) -> Option<&str> {
 }
 
 /// The patches among the runtime's classes, with each class's shared patch before those for some releases.
-pub(super) fn by_patched_class(mut names: Vec<String>, on_board: bool) -> FxHashMap<String, Vec<String>> {
-    names.retain(|name| !name.ends_with(PLATFORMS[usize::from(!on_board)]));
+pub(super) fn by_patched_class(mut names: Vec<String>, platform: Platform) -> FxHashMap<String, Vec<String>> {
+    names.retain(|name| !platform.ignores(name));
     names.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     let mut patches: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for name in names {
@@ -148,8 +147,10 @@ mod tests {
 
     #[test]
     fn the_shared_patch_is_merged_first() {
-        let patches =
-            by_patched_class(["ABefore21Patch", "A", "APatch", "AOnBoardPatch"].map(String::from).into(), false);
+        let patches = by_patched_class(
+            ["ABefore21Patch", "A", "APatch", "AOnBoardPatch"].map(String::from).into(),
+            Platform::Linux,
+        );
         assert_eq!(Vec::from_iter(patches), [("A".into(), vec!["APatch".into(), "ABefore21Patch".into()])]);
     }
 }

@@ -1,24 +1,24 @@
 //! Java and C calling each other, with the programs of `conformance/c`.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 use super::{TOOLCHAINS, Toolchain, Workshop, is_slow_run, on};
-use crate::project::{Outcome, Project, jdk, main_class, shared_cache};
+use crate::project::{Outcome, Project, jdk, main_class};
 
 const LEVELS: [&str; 3] = ["-O2", "-Os", "-O0"];
 const COLLECTORS: [&str; 3] = ["generational", "compact", "incremental"];
 const WORDS: &str = "java.lang.IllegalStateException: there are no words yet\ncoffee: 60000\n";
 
 impl Workshop {
-    fn copy(&self, paths: &[&str]) {
+    pub(super) fn copy(&self, paths: &[&str]) {
         for path in paths.iter().map(|path| Path::new(env!("CARGO_MANIFEST_DIR")).join(path)) {
             self.project.write(path.file_name().unwrap().to_str().unwrap(), fs::read(&path).unwrap());
         }
     }
 
-    fn gcc(&self, arguments: &str) -> String {
+    pub(super) fn gcc(&self, arguments: &str) -> String {
         self.tool(&format!("gcc -O2 -Wall -I{0}/include -I{0}/include/linux {arguments}", jdk().home().display()))
     }
 
@@ -35,13 +35,13 @@ impl Workshop {
         self.run("program").success()
     }
 
-    fn index(&self) -> usize {
+    pub(super) fn index(&self) -> usize {
         TOOLCHAINS.iter().position(|it| it.target == self.toolchain.target).unwrap()
     }
 }
 
 /// A program's classes and what it prints on the JVM, with the C file of that name as a shared library.
-fn on_the_jvm(class: &str, library: &str, class_path: &str) -> (Workshop, String) {
+pub(super) fn on_the_jvm(class: &str, library: &str, class_path: &str) -> (Workshop, String) {
     let host = Workshop::new("x86_64-linux");
     host.copy(&[&format!("conformance/c/{class}.java")]);
     if !library.is_empty() {
@@ -188,10 +188,10 @@ fn debians_jni_libraries_load_unchanged() {
 
 /// Runs a build tool that finds `cortado` on its path.
 fn in_project(shop: &Workshop, package: &str, command: &[&str]) {
-    let own_folder = Path::new(env!("CARGO_BIN_EXE_cortado")).parent().unwrap();
-    let mut tool = Command::new(command[0]);
-    tool.args(&command[1..]).current_dir(shop.project.path("")).env("XDG_CACHE_HOME", shared_cache());
-    tool.env("PATH", format!("{}:{}", own_folder.display(), env::var("PATH").unwrap()));
-    let output = tool.output().unwrap_or_else(|_| panic!("install the Debian package {package}"));
+    let output = shop
+        .beside_cortado(command[0])
+        .args(&command[1..])
+        .output()
+        .unwrap_or_else(|_| panic!("install the Debian package {package}"));
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

@@ -4,11 +4,13 @@ mod executables;
 mod java;
 mod libraries;
 mod mistakes;
+mod rtos;
 
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs, thread};
 
-use crate::project::{Outcome, Project};
+use crate::project::{Outcome, Project, shared_cache};
 
 #[derive(Clone, Copy)]
 struct Toolchain {
@@ -76,6 +78,20 @@ impl Workshop {
     /// `command` is `build` or `run`, and its arguments.
     fn cortado(&self, command: &str) -> Outcome {
         self.project.cortado(&format!("{command} -q --target {}", self.toolchain.target))
+    }
+
+    /// A command in the folder, with `cortado` on its path.
+    fn beside_cortado(&self, program: &str) -> Command {
+        let own_folder = Path::new(env!("CARGO_BIN_EXE_cortado")).parent().unwrap();
+        let mut command = Command::new(program);
+        command.current_dir(self.project.path("")).env("XDG_CACHE_HOME", shared_cache());
+        command.env("PATH", format!("{}:{}", own_folder.display(), env::var("PATH").unwrap()));
+        command
+    }
+
+    /// Runs such a command with a time limit, since firmware that goes wrong tends to wait for ever.
+    fn within_time(&self, program: &str, arguments: &str) -> Outcome {
+        Outcome::of(self.beside_cortado("timeout").args(["300", program]).args(arguments.split(' ')))
     }
 
     /// Runs a program from the folder, whose shared libraries are there too.

@@ -18,8 +18,5 @@ final class Board {
     static final String NAME = BoardFile.name();
     static final int INTERRUPT_LINES = (int) BoardFile.number("interrupt-lines");
 
-    /** Thrown when there is no room even to say where a stack overflowed. */
-    static final StackOverflowError STACK_OVERFLOW = new StackOverflowError();
-
     private Board() {}
 }

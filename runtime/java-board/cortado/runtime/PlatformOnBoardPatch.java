@@ -11,9 +11,6 @@ import cortado.annotation.Uninterruptible;
 final class PlatformOnBoardPatch {
     private static final String[] ARGUMENTS = BoardFile.arguments();
 
-    /** The end of an empty list of words. */
-    private static final long[] NO_ENVIRONMENT = {0};
-
     static boolean hasExited;
 
     private PlatformOnBoardPatch() {}
@@ -74,17 +71,6 @@ final class PlatformOnBoardPatch {
     }
 
     @Replace
-    @Uninterruptible
-    public static Address environment() {
-        return ObjectHeader.element(NO_ENVIRONMENT, 0);
-    }
-
-    @Replace
-    public static String workingDirectory() {
-        return "/";
-    }
-
-    @Replace
     public static String systemVersion() {
         return Board.NAME;
     }
@@ -93,19 +79,6 @@ final class PlatformOnBoardPatch {
     public static String hostName() {
         return Board.NAME;
     }
-
-    @Replace
-    public static int pageSize() {
-        return Ram.GRAIN;
-    }
-
-    @Replace
-    public static int processorCount() {
-        return 1;
-    }
-
-    @Replace
-    public static void nameThread(String name) {}
 
     @Replace
     @Uninterruptible
@@ -129,10 +102,6 @@ final class PlatformOnBoardPatch {
     static void release(Address memory, Address bytes) {
         Ram.give(memory, bytes);
     }
-
-    @Replace
-    @Uninterruptible
-    static void discard(Address start, Address end) {}
 
     @Replace
     @Uninterruptible

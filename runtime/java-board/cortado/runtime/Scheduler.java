@@ -1,7 +1,6 @@
 package cortado.runtime;
 
 import cortado.annotation.CodeOf;
-import cortado.annotation.Extern;
 import cortado.annotation.Inline;
 import cortado.annotation.Uninterruptible;
 
@@ -62,6 +61,10 @@ final class Scheduler {
             running = task;
         }
         Cpu.restore(unmasked);
+    }
+
+    static Address runningContext() {
+        return contextOf(running);
     }
 
     static int levelOf(Address context) {
@@ -170,7 +173,8 @@ final class Scheduler {
         }
         setAlarm();
         if (!chosen.is(running)) {
-            saveRegisters(switcher(), chosen);
+            // The thread's anchor is further out.
+            Registers.callUnseen(switcher(), chosen);
         }
         // Whatever asked for a poll has been served.
         ThreadContext.store(ThreadContext.STACK_LIMIT, ThreadContext.load(ThreadContext.TRUE_STACK_LIMIT));
@@ -235,10 +239,6 @@ final class Scheduler {
     private static Address contextOf(Address task) {
         return task.minus(ThreadContext.BYTES);
     }
-
-    /** As {@link Registers#call}. The thread's anchor is further out, so no walk of its stack sees this call. */
-    @Extern(value = "cortado_save_registers", leaf = true)
-    private static native Address saveRegisters(Address function, Address argument);
 
     @CodeOf("switchTo")
     private static native Address switcher();

@@ -1,19 +1,13 @@
 package cortado.runtime;
 
-import cortado.annotation.AddressOf;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.annotation.Uninterruptible;
 
-/** A board has no guard pages. The build finds how far code can go past the limit, and each stack leaves that much. */
+/** Each stack is a block of {@link Ram}. */
 @Patch
 @Uninterruptible
 final class StacksOnBoardPatch {
-    /** Also below the limit: room to make a StackOverflowError, and for what an interrupt pushes. */
-    static final int MARGIN = 256;
-
-    private static final int PUSHED_BY_TRAP = 64;
-
     private StacksOnBoardPatch() {}
 
     @Replace
@@ -27,18 +21,10 @@ final class StacksOnBoardPatch {
 
     static Address bytesFor(Address frames) {
         Address monitors = Parts.threads() || Parts.lockOwners() ? frames.shiftRight(3) : Address.zero();
-        return Ram.rounded(reserve().plus(Ram.rounded(frames)).plus(monitors));
+        return Ram.rounded(Firmware.stackReserve().plus(Ram.rounded(frames)).plus(monitors));
     }
 
     static void divide(Address context, Address memory, Address frames) {
-        Stacks.adopt(context, memory, bytesFor(frames), memory.plus(reserve()), Ram.rounded(frames));
+        Stacks.adopt(context, memory, bytesFor(frames), memory.plus(Firmware.stackReserve()), Ram.rounded(frames));
     }
-
-    static Address reserve() {
-        return uncheckedBytes().plus(MARGIN + PUSHED_BY_TRAP);
-    }
-
-    /** A multiple of 16. */
-    @AddressOf("cortado_unchecked_stack")
-    private static native Address uncheckedBytes();
 }

@@ -67,7 +67,7 @@ public final class Traps {
         if (!Parts.interrupts() && !Clock.isUsed()) {
             return Address.zero();
         }
-        return Ram.rounded(StacksOnBoardPatch.reserve().plus(SAVED_BYTES + (Parts.interrupts() ? HANDLER_BYTES : 0)));
+        return Ram.rounded(Firmware.stackReserve().plus(SAVED_BYTES + (Parts.interrupts() ? HANDLER_BYTES : 0)));
     }
 
     @Uninterruptible
@@ -75,7 +75,7 @@ public final class Traps {
         Cpu.CHOSEN.start();
         if (Parts.interrupts()) {
             Address bottom = stackTop.minus(stackBytes());
-            Stacks.adopt(context(), bottom, Address.zero(), bottom.plus(StacksOnBoardPatch.reserve()), Address.zero());
+            Stacks.adopt(context(), bottom, Address.zero(), bottom.plus(Firmware.stackReserve()), Address.zero());
             ThreadContext.set(context(), ThreadContext.LOCKS_END, Stacks.top(context()));
         }
         if (Parts.interrupts() || Clock.isUsed()) {

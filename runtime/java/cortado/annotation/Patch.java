@@ -17,7 +17,8 @@ import java.lang.annotation.Target;
  * It then has the folder's bounds in its name, as {@code ThreadSince21Patch} has, and is merged last.
  * A class of the runtime also gains the interfaces of such a patch.
  *
- * <p>Likewise, {@code PlatformOnLinuxPatch} and {@code PlatformOnBoardPatch} are merged only for their platform.
+ * <p>Likewise, {@code PlatformOnLinuxPatch}, {@code PlatformOnBoardPatch} and {@code PlatformOnRtosPatch} are merged only
+ * for their platform, and {@code PlatformInFirmwarePatch} for the last two.
  *
  * <p>Dollar signs at the end of a member's name do not count, so that a patch can declare what Java would not allow.
  */

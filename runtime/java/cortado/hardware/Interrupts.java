@@ -62,7 +62,9 @@ public final class Interrupts {
     }
 
     private static void requireBoard() {
-        if (!Build.ON_BOARD) {
+        if (Build.ON_RTOS) {
+            refuseOnRtos();
+        } else if (!Build.ON_BOARD) {
             refuse();
         }
     }
@@ -71,4 +73,8 @@ public final class Interrupts {
     @Uninterruptible
     @Unsupported("`cortado.hardware.Interrupts` without --board")
     private static native void refuse();
+
+    @Uninterruptible
+    @Unsupported("`cortado.hardware.Interrupts` with --rtos, where interrupts belong to the RTOS")
+    private static native void refuseOnRtos();
 }

@@ -79,7 +79,7 @@ public final class Register {
     /** Makes the CPU finish all earlier accesses before any later one, as before starting a transfer by DMA. */
     @Inline
     public static void fence() {
-        if (Build.ON_BOARD) {
+        if (Build.BARE_METAL) {
             Cpu.deviceFence();
         } else {
             Fences.full();

@@ -6,7 +6,8 @@ import cortado.runtime.Threads;
  * A thread that is more urgent than every ordinary one.
  *
  * <p>On a board, it runs whenever it is ready and no higher priority is. On Linux it asks for the same priority of
- * {@code SCHED_FIFO}, and runs as an ordinary thread if the process is not allowed that.
+ * {@code SCHED_FIFO}, and runs as an ordinary thread if the process is not allowed that. On an RTOS, the port chooses
+ * its task's priority.
  */
 public class RealtimeThread extends Thread {
     public static final int LOWEST = 1;

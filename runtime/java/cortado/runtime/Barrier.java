@@ -24,7 +24,7 @@ final class Barrier {
     private static final SpinLock LOCK = new SpinLock();
 
     /** Whether the list may fill up. Otherwise it has room for every object that holds a reference. */
-    private static final boolean IS_BOUNDED = Build.ON_BOARD || Build.GC_STRESS != 0;
+    private static final boolean IS_BOUNDED = Build.IN_FIRMWARE || Build.GC_STRESS != 0;
 
     static Address remembered;
 

@@ -11,8 +11,17 @@ public final class Build {
     /** The Java release that the JDK implements, such as 17. */
     public static final int JAVA_RELEASE = (int) number("java-release");
 
-    /** Whether the program runs on a board, with no operating system. */
+    /** Whether the program has a board to itself, with no operating system. */
     public static final boolean ON_BOARD = number("on-board") != 0;
+
+    /** Whether it runs on the tasks of an RTOS, through an {@link RtosPort}. */
+    public static final boolean ON_RTOS = number("on-rtos") != 0;
+
+    /** Either of those. Memory is then scarce and never virtual, priorities are strict, and there are no system calls. */
+    public static final boolean IN_FIRMWARE = ON_BOARD || ON_RTOS;
+
+    /** Whether the code is for the CPU of a board, with or without an RTOS. */
+    public static final boolean BARE_METAL = number("bare-metal") != 0;
 
     /** Whether the program calls C, or is called by it. */
     public static final boolean WITH_C = number("with-c") != 0;

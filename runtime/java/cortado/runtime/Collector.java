@@ -46,7 +46,7 @@ abstract class Collector {
 
         @Override
         void arrange(Address room, Address wanted) {
-            if (Build.ON_BOARD) {
+            if (Build.IN_FIRMWARE) {
                 // Nothing else could use the memory.
                 Heap.open(Heap.oldEnd, room);
                 return;

@@ -199,7 +199,7 @@ public final class Crossings {
     }
 
     @Extern(value = "cortado_context_register", leaf = true)
-    private static native Address contextRegister();
+    static native Address contextRegister();
 
     @CodeOf("findCaller")
     private static native Address callerFinder();

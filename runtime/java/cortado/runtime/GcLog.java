@@ -2,23 +2,23 @@ package cortado.runtime;
 
 import cortado.annotation.Uninterruptible;
 
-/** Writes a line to standard error for each pause, on a board or if the variable {@code CORTADO_GC_LOG} is set. */
+/** Writes a line to standard error for each pause, in firmware or if the variable {@code CORTADO_GC_LOG} is set. */
 final class GcLog {
     private static final byte[] LINE = new byte[128];
 
-    private static boolean enabled;
+    private static boolean isAskedFor;
     private static int length;
 
     private GcLog() {}
 
     static void initialize() {
-        enabled = Build.ON_BOARD || System.getenv("CORTADO_GC_LOG") != null;
+        isAskedFor = !Build.IN_FIRMWARE && System.getenv("CORTADO_GC_LOG") != null;
     }
 
     /** Notes a pause that ends now. The token, or the incremental collector's lock, keeps the line to one thread. */
     @Uninterruptible
     static void record(String kind, long bytesBefore, long began) {
-        if (!enabled) {
+        if (!Build.IN_FIRMWARE && !isAskedFor) {
             return;
         }
         long nanos = Platform.steadyTime() - began;

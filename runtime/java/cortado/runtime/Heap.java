@@ -22,7 +22,7 @@ import cortado.annotation.Uninterruptible;
  */
 public final class Heap {
     /** Small enough that the zeroed memory is still in the cache when it is used, or that threads can share a tiny heap. */
-    private static final int BUFFER_BYTES = Build.ON_BOARD ? 256 : 16 << 10;
+    private static final int BUFFER_BYTES = Build.IN_FIRMWARE ? 256 : 16 << 10;
 
     /** The least size of an object that holds a reference. */
     private static final int LEAST_HOLDER_SHIFT = 4;
@@ -93,7 +93,7 @@ public final class Heap {
         }
         while (!reserve(wanted.and(-ObjectHeader.ALIGNMENT))) {
             wanted = wanted.shiftRight(1);
-            if (Build.ON_BOARD) {
+            if (Build.IN_FIRMWARE) {
                 Platform.fatal("the heap does not fit in RAM: lower --heap or --stack\n");
             } else if (wanted.isBelow(Address.of(ObjectHeader.ALIGNMENT))) {
                 Platform.fatal("cannot reserve memory for the heap\n");
@@ -248,7 +248,7 @@ public final class Heap {
             allocationsUntilStress = GC_STRESS;
         }
         Collector.CHOSEN.arrange(capacity.minus(oldBytes()), wanted);
-        if (!Build.ON_BOARD && effort != Collector.ROUTINE) {
+        if (!Build.IN_FIRMWARE && effort != Collector.ROUTINE) {
             giveBack();
         }
         if (Build.GC_VERIFY) {

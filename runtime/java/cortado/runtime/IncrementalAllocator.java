@@ -11,7 +11,7 @@ import cortado.annotation.Uninterruptible;
  */
 @Uninterruptible
 final class IncrementalAllocator {
-    static final int BUFFER_BYTES = Build.ON_BOARD ? 256 : 2 << 10;
+    static final int BUFFER_BYTES = Build.IN_FIRMWARE ? 256 : 2 << 10;
     static final int BUFFER_GRANULES = BUFFER_BYTES >> GRANULE_SHIFT;
 
     /** A larger object is not worth giving up the rest of a buffer for. Under stress, every allocation must be counted. */
@@ -36,7 +36,7 @@ final class IncrementalAllocator {
         if (shares) {
             granules = size < BUFFER_GRANULES ? size : BUFFER_GRANULES;
         }
-        if (Build.ON_BOARD && Chunks.isLong(bytes)) {
+        if (Build.IN_FIRMWARE && Chunks.isLong(bytes)) {
             // From the far end, long objects keep together, and their holes join. On Linux that would touch new pages.
             Holes.add(hole, size - granules);
             hole += size - granules;

@@ -17,7 +17,7 @@ import cortado.annotation.Uninterruptible;
 @Uninterruptible
 final class LargeObjects {
     /** Without virtual memory, or with a collector that copies nothing, all objects are in the heap. */
-    static final boolean ENABLED = !Build.ON_BOARD && !Incremental.ENABLED;
+    static final boolean ENABLED = !Build.IN_FIRMWARE && !Incremental.ENABLED;
 
     static final int LEAST_BYTES = 256 << 10;
 

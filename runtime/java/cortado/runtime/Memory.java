@@ -13,7 +13,7 @@ public final class Memory {
     private static final int WORD_SHIFT = WORD_BYTES == Long.BYTES ? 3 : 2;
     private static final boolean UNALIGNED_ACCESS = Build.IS_X86 && Build.FOR_SPEED;
     private static final boolean BULK_STUBS = Build.IS_X86 && Build.FOR_SPEED;
-    private static final boolean UNROLLED_FILL = Build.FOR_SPEED || !Build.ON_BOARD || Incremental.ENABLED;
+    private static final boolean UNROLLED_FILL = Build.FOR_SPEED || !Build.IN_FIRMWARE || Incremental.ENABLED;
 
     /** From this many bytes on, a bulk stub wins back the time that it takes to start. */
     private static final int BULK_BYTES = 1024;

@@ -28,7 +28,7 @@ public final class Monitors {
     static final int ENTRY_BYTES = 2 * WORD_BYTES;
 
     private static final int DEPTH = WORD_BYTES;
-    private static final int SPINS_BEFORE_SLEEP = Build.ON_BOARD ? 0 : 200;
+    private static final int SPINS_BEFORE_SLEEP = Build.IN_FIRMWARE ? 0 : 200;
 
     private Monitors() {}
 
@@ -159,7 +159,7 @@ public final class Monitors {
         }
         Object lock = StandIns.lockOf(object);
         ParkingLot.join(self, lock);
-        self.released = Build.ON_BOARD ? object : null;
+        self.released = Build.IN_FIRMWARE ? object : null;
         unlock(lock);
         self.dozeWhileQueued(nanos);
         boolean notified = !ParkingLot.leave(self);
@@ -178,7 +178,7 @@ public final class Monitors {
                     Scheduler.lendPriority(ownerOf(object));
                 }
                 while (self.key != null) {
-                    self.doze(Long.MAX_VALUE);
+                    self.doze(Build.ON_RTOS ? Loans.lendToOwner(self, object) : Long.MAX_VALUE);
                 }
                 if (Build.ON_BOARD) {
                     Scheduler.lendPriority(Address.zero());
@@ -239,9 +239,9 @@ public final class Monitors {
         return Address.zero();
     }
 
-    /** The context of the thread that holds a monitor. No other thread may be running. */
+    /** The context of the thread that holds a monitor; zero if that is just taking or releasing it. None may start or end. */
     @Uninterruptible
-    private static Address ownerOf(Object object) {
+    static Address ownerOf(Object object) {
         Address context = Safepoints.contexts;
         while (!context.isZero()) {
             ThreadPatch thread = (ThreadPatch) ThreadContext.get(context, ThreadContext.THREAD).toObject();

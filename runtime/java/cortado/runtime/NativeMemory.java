@@ -2,6 +2,7 @@ package cortado.runtime;
 
 import static cortado.runtime.Build.WORD_BYTES;
 
+import cortado.annotation.Inline;
 import cortado.annotation.Uninterruptible;
 
 /**
@@ -30,7 +31,7 @@ public final class NativeMemory {
             return Address.zero();
         }
         Address block;
-        if (Address.of(1 << MOST_SHIFT).isBelow(size)) {
+        if (isLarge(size)) {
             block = Platform.reserve(size);
         } else {
             int shift = size.toInt() <= 1 << LEAST_SHIFT ? LEAST_SHIFT : shiftOf(size);
@@ -52,13 +53,19 @@ public final class NativeMemory {
     public static void free(Address memory) {
         Address block = memory.minus(HEADER);
         Address size = block.loadWord(0);
-        if (Address.of(1 << MOST_SHIFT).isBelow(size)) {
+        if (isLarge(size)) {
             Platform.release(block, size);
             return;
         }
         LOCK.lock();
         push(shiftOf(size), block);
         LOCK.unlock();
+    }
+
+    /** An RTOS has an allocator of its own for small blocks. */
+    @Inline
+    private static boolean isLarge(Address size) {
+        return Build.ON_RTOS || Address.of(1 << MOST_SHIFT).isBelow(size);
     }
 
     private static Address takeSmall(int shift) {

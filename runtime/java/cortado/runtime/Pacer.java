@@ -142,7 +142,7 @@ final class Pacer {
     /** On Linux, untouched memory serves others. So the heap grows by at most its size, halved so many times. */
     private static int limitGrowth(int granules, int halvings) {
         int limit = most(used(), LEAST_GROWTH) >> halvings;
-        return Build.ON_BOARD || granules < limit ? granules : limit;
+        return Build.IN_FIRMWARE || granules < limit ? granules : limit;
     }
 
     @Inline

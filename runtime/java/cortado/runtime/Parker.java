@@ -21,7 +21,7 @@ public final class Parker {
     boolean waitsForLock;
     Parker next;
 
-    /** On a board, the object whose monitor the thread has given up in order to wait. */
+    /** In firmware, the object whose monitor the thread has given up in order to wait. */
     Object released;
 
     private volatile boolean permit;

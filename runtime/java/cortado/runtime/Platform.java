@@ -2,12 +2,14 @@ package cortado.runtime;
 
 import static cortado.runtime.Build.WORD_BYTES;
 
+import cortado.annotation.Inline;
 import cortado.annotation.Uninterruptible;
 
 /**
  * What the runtime needs from the system under it: memory, threads, streams, clocks, arguments and an exit.
  *
- * <p>The native methods are those of {@link PlatformOnLinuxPatch} or {@link PlatformOnBoardPatch}.
+ * <p>The native methods are those of {@link PlatformOnLinuxPatch}, {@link PlatformOnBoardPatch} or
+ * {@link PlatformOnRtosPatch}.
  */
 public final class Platform {
     /** A multiple of every page size that Linux uses on our CPUs. */
@@ -106,8 +108,15 @@ public final class Platform {
     /** Ends the process with a message in ASCII, when Java cannot go on. */
     @Uninterruptible
     public static void fatal(String message) {
+        complain(message);
+        exit(FATAL_STATUS);
+    }
+
+    /** Writes ASCII to standard error, when nothing may be allocated. */
+    @Inline
+    @Uninterruptible
+    static void complain(String message) {
         byte[] bytes = ((StringPatch) (Object) message).value;
         writeError(bytes, bytes.length);
-        exit(FATAL_STATUS);
     }
 }

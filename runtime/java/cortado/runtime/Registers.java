@@ -29,6 +29,10 @@ final class Registers {
     @Extern("cortado_with_registers")
     static native Address call(Address function, Address argument);
 
+    /** The same from uninterruptible code. No walk of the thread's stack may see this call. */
+    @Extern(value = "cortado_save_registers", leaf = true)
+    static native Address callUnseen(Address function, Address argument);
+
     /** Goes on in the frame that a block describes. */
     @Extern(value = "cortado_resume", leaf = true)
     static native void resume(Address block);

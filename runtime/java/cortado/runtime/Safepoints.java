@@ -17,7 +17,7 @@ import cortado.annotation.Uninterruptible;
  */
 final class Safepoints {
     /** A running thread may overwrite the raised limit, so the stopper raises it again this often. */
-    private static final long RETRY_NANOS = 1_000_000;
+    static final long RETRY_NANOS = 1_000_000;
 
     private static final Futex TOKEN = new Futex();
     private static final Futex STOPPING = new Futex();
@@ -121,7 +121,7 @@ final class Safepoints {
                 Fences.acquire();
                 return;
             }
-            Platform.await(ARRIVED.address(), 0, RETRY_NANOS);
+            awaitArrival(ARRIVED.address());
         }
     }
 
@@ -156,6 +156,10 @@ final class Safepoints {
         if (STOPPING.get() != 0) {
             ARRIVED.set(1);
             Platform.wake(ARRIVED.address(), 1);
+            if (Build.ON_RTOS) {
+                // The stopper has lent this thread its priority, and must run to take that back.
+                Platform.yieldProcessor();
+            }
         }
     }
 
@@ -197,9 +201,21 @@ final class Safepoints {
                 return;
             }
             block(ThreadContext.load(ThreadContext.ANCHOR));
-            Platform.await(STOPPING.address(), 1, Long.MAX_VALUE);
+            awaitResumption(STOPPING.address());
             Platform.await(suspended, 1, Long.MAX_VALUE);
         }
+    }
+
+    @Inline
+    @Uninterruptible
+    private static void awaitArrival(Address arrived) {
+        Platform.await(arrived, 0, RETRY_NANOS);
+    }
+
+    @Inline
+    @Uninterruptible
+    private static void awaitResumption(Address stopping) {
+        Platform.await(stopping, 1, Long.MAX_VALUE);
     }
 
     @CodeOf("pause")

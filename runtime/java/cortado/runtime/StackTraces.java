@@ -13,8 +13,8 @@ public final class StackTraces {
     /** The JVM's default limit. */
     private static final int MOST_FRAMES = 1024;
 
-    /** The frames that are making an exception will not count against that limit. A board has no room for so many. */
-    private static final int MOST_CALLS = Build.ON_BOARD ? 32 : MOST_FRAMES + 32;
+    /** The frames that are making an exception will not count against that limit. Firmware has no room for so many. */
+    private static final int MOST_CALLS = Build.IN_FIRMWARE ? 32 : MOST_FRAMES + 32;
 
     /** This far before a return address is inside its call on every CPU, even where such addresses are odd. */
     private static final int INTO_CALL = 2;
@@ -28,7 +28,7 @@ public final class StackTraces {
 
     /** The calls of the running thread's frames, innermost first. Null at build time. */
     public static int[] capture() {
-        if (Build.ON_BOARD) {
+        if (Build.IN_FIRMWARE) {
             // A buffer here would be inlined into all that throws, and every stack would need room for several.
             int[] calls = new int[Registers.call(recorder(), Address.zero()).toInt()];
             Registers.call(recorder(), ObjectHeader.element(calls, 0));

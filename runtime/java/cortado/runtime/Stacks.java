@@ -2,6 +2,7 @@ package cortado.runtime;
 
 import static cortado.runtime.Build.WORD_BYTES;
 
+import cortado.annotation.Inline;
 import cortado.annotation.Uninterruptible;
 
 /**
@@ -16,12 +17,15 @@ final class Stacks {
     static final long MAIN_BYTES = Build.STACK_SIZE != 0 ? Build.STACK_SIZE
             : Build.ON_BOARD ? BoardFile.number("main-stack") : 8 << 20;
     static final long USUAL_BYTES = Build.STACK_SIZE != 0 ? Build.STACK_SIZE
-            : Build.ON_BOARD ? BoardFile.number("thread-stack") : WORD_BYTES << 18;
+            : Build.ON_BOARD ? BoardFile.number("thread-stack") : WORD_BYTES << (Build.ON_RTOS ? 11 : 18);
 
     /** Below the limit: for methods without a check, the collector, and making a StackOverflowError. */
     static final int RESERVE = 128 << 10;
 
     private static final int GUARD = Platform.LARGEST_PAGE;
+
+    /** The record of an RTOS's task is cleared with its context. */
+    private static final int CLEARED_BYTES = ThreadContext.BYTES + (Build.ON_RTOS ? RtosTasks.BYTES : 0);
 
     private Stacks() {}
 
@@ -40,7 +44,7 @@ final class Stacks {
 
     /** Clears a context, and gives it this memory. The frames are above the limit, and the monitors get the rest. */
     static void adopt(Address context, Address memory, Address bytes, Address limit, Address frames) {
-        Memory.fillWords(context, context.plus(ThreadContext.BYTES), Address.zero());
+        Memory.fillWords(context, context.plus(CLEARED_BYTES), Address.zero());
         ThreadContext.set(context, ThreadContext.SELF, context);
         ThreadContext.set(context, ThreadContext.STACK, memory);
         ThreadContext.set(context, ThreadContext.STACK_BYTES, bytes);
@@ -56,7 +60,7 @@ final class Stacks {
 
     /** As {@link #prepare}, for a thread whose stack will be the host's. Only its monitors need memory. */
     static boolean prepareGuest(Address context, Address frames) {
-        Address bytes = frames.shiftRight(1).and(-Monitors.ENTRY_BYTES).plus(Monitors.ENTRY_BYTES);
+        Address bytes = frames.shiftRight(Build.ON_RTOS ? 3 : 1).and(-Monitors.ENTRY_BYTES).plus(Monitors.ENTRY_BYTES);
         Address memory = Platform.reserve(bytes);
         if (!memory.isZero()) {
             adopt(context, memory, bytes, memory, Address.zero());
@@ -78,6 +82,12 @@ final class Stacks {
         boolean isInside = address.minus(start).isBelow(ThreadContext.get(context, ThreadContext.STACK_BYTES));
         Fences.acquire();
         return isInside && !start.isZero() && ThreadContext.get(context, ThreadContext.STACK).is(start);
+    }
+
+    /** The lowest address of the running thread's stack. */
+    @Inline
+    static Address bottom() {
+        return Build.ON_RTOS ? RtosTasks.stackStart(RtosTasks.running()) : ThreadContext.load(ThreadContext.STACK);
     }
 
     /** Where the first frame goes. */

@@ -7,7 +7,8 @@ import cortado.annotation.Uninterruptible;
 
 /** Starts and ends threads. Each is a thread of the kernel, of a {@link Host}, or of a board's {@link Scheduler}. */
 public final class Threads {
-    static final int CONTEXT_BYTES = ThreadContext.BYTES + (Build.ON_BOARD ? Scheduler.TASK_BYTES : 0);
+    static final int CONTEXT_BYTES =
+            ThreadContext.BYTES + (Build.ON_BOARD ? Scheduler.TASK_BYTES : Build.ON_RTOS ? RtosTasks.BYTES : 0);
 
     /** Guards {@link #users}, and is notified when that falls. */
     private static final Object CENSUS = new Object();
@@ -68,10 +69,10 @@ public final class Threads {
         return ((ThreadPatch) (Object) thread).granted;
     }
 
-    /** Tells a board's scheduler that an ordinary priority has changed. */
+    /** Tells firmware's scheduler that an ordinary priority has changed. */
     @NoStackCheck
     public static void reconsider(ThreadPatch thread) {
-        if (Build.ON_BOARD && Parts.threads()) {
+        if (Build.IN_FIRMWARE && Parts.threads()) {
             int level = levelOf(thread);
             Safepoints.takeToken();
             Address context = contextOf(thread);
@@ -88,7 +89,7 @@ public final class Threads {
         if (thread.realtimePriority != 0) {
             return Thread.MAX_PRIORITY + thread.realtimePriority;
         }
-        return Build.ON_BOARD ? ((Thread) (Object) thread).getPriority() : 0;
+        return Build.IN_FIRMWARE ? ((Thread) (Object) thread).getPriority() : 0;
     }
 
     /** Holds a thread at its next safepoint, or lets it go on. */
@@ -159,9 +160,9 @@ public final class Threads {
     @Inline
     @Uninterruptible
     static void dropSecondException(Throwable second) {
-        if (Build.ON_BOARD && second instanceof VirtualMachineError) {
-            Traps.say(second instanceof StackOverflowError ? "\nno stack" : "\nno memory");
-            Traps.say(" to print an uncaught exception\n");
+        if (Build.IN_FIRMWARE && second instanceof VirtualMachineError) {
+            Platform.complain(second instanceof StackOverflowError ? "\nno stack" : "\nno memory");
+            Platform.complain(" to print an uncaught exception\n");
         }
     }
 
@@ -244,7 +245,7 @@ public final class Threads {
         Safepoints.takeToken();
         boolean started = spawn(thread, Address.of(stackBytes));
         if (started && level != 0) {
-            if (Build.IS_GUEST) {
+            if (Build.IS_GUEST && !Build.ON_RTOS) {
                 awaitNumber(thread.parker.context);
             }
             thread.granted = Platform.setLevel(thread.parker.context, level);

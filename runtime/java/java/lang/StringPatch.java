@@ -3,6 +3,7 @@ package java.lang;
 import cortado.annotation.Alias;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
+import cortado.annotation.Uninterruptible;
 import cortado.runtime.InternedStrings;
 import cortado.runtime.Parts;
 import cortado.runtime.Texts;
@@ -23,6 +24,7 @@ public final class StringPatch {
     }
 
     /** Whether {@link #value} has one byte for each character. */
+    @Uninterruptible
     public boolean isCompact() {
         return coder == ONE_BYTE_CODER;
     }

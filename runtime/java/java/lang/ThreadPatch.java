@@ -80,6 +80,12 @@ public final class ThreadPatch {
         Platform.nameThread(name);
     }
 
+    /** As {@code getName}, for uninterruptible code. */
+    @Uninterruptible
+    public StringPatch nameUnits() {
+        return (StringPatch) (Object) name;
+    }
+
     @Alias
     public native void run();
 

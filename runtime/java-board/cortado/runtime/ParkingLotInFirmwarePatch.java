@@ -1,6 +1,7 @@
 package cortado.runtime;
 
 import cortado.annotation.Alias;
+import cortado.annotation.Inline;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.annotation.Uninterruptible;
@@ -11,35 +12,76 @@ import cortado.annotation.Uninterruptible;
  */
 @Patch
 @Uninterruptible
-final class ParkingLotOnBoardPatch {
+final class ParkingLotInFirmwarePatch {
+    @Alias private static SpinLock LOCK;
     @Alias private static Parker[] QUEUES;
 
-    private ParkingLotOnBoardPatch() {}
+    private ParkingLotInFirmwarePatch() {}
 
     @Replace
     static void unlock(Object key) {
+        lockQueues();
         ObjectHeader.changeFlags(key, ObjectHeader.LOCKED | ObjectHeader.CONTENDED, 0);
         for (Parker waiter; (waiter = find(QUEUES[queueOf(key)], key, true)) != null; ) {
             remove(waiter);
             waiter.wake();
         }
+        if (Build.ON_RTOS) {
+            Loans.repay(ThreadContext.load(ThreadContext.SELF));
+        }
+        unlockQueues();
+    }
+
+    /** Wakes every thread that wants a monitor, and leaves it in its queue. */
+    static void wakeContenders() {
+        lockQueues();
+        for (Parker first : QUEUES) {
+            for (Parker waiter = first; waiter != null; waiter = waiter.next) {
+                if (waiter.waitsForLock) {
+                    waiter.wake();
+                }
+            }
+        }
+        unlockQueues();
     }
 
     @Replace
     static void notify(Object key, boolean all) {
+        lockQueues();
         do {
             Parker chosen = find(QUEUES[queueOf(key)], key, false);
             if (chosen == null) {
                 ObjectHeader.changeFlags(key, ObjectHeader.WAITED_ON, 0);
-                return;
+                break;
             }
             for (Parker other = chosen; !all && (other = find(other.next, key, false)) != null; ) {
-                chosen = Scheduler.levelOf(other.context) > Scheduler.levelOf(chosen.context) ? other : chosen;
+                chosen = levelOf(other) > levelOf(chosen) ? other : chosen;
             }
             remove(chosen);
             chosen.thread.setState(Thread.State.BLOCKED);
             chosen.wake();
         } while (all);
+        unlockQueues();
+    }
+
+    /** On a board, no thread can come between uninterruptible instructions. */
+    @Inline
+    private static void lockQueues() {
+        if (Build.ON_RTOS) {
+            LOCK.lock();
+        }
+    }
+
+    @Inline
+    private static void unlockQueues() {
+        if (Build.ON_RTOS) {
+            LOCK.unlock();
+        }
+    }
+
+    @Inline
+    private static int levelOf(Parker parker) {
+        return Build.ON_RTOS ? RtosTasks.levelOf(parker.context) : Scheduler.levelOf(parker.context);
     }
 
     @Alias

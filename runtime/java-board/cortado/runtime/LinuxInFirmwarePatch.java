@@ -7,8 +7,8 @@ import cortado.annotation.Uninterruptible;
 /** Library code that asks for a file, a socket or a process gets the error for a call that does not exist. */
 @Patch
 @Uninterruptible
-final class LinuxOnBoardPatch {
-    private LinuxOnBoardPatch() {}
+final class LinuxInFirmwarePatch {
+    private LinuxInFirmwarePatch() {}
 
     @Replace
     public static Address call(Address number, Address a, Address b, Address c, Address d, Address e, Address f) {

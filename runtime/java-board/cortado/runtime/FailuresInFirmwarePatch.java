@@ -7,8 +7,8 @@ import cortado.annotation.Replace;
 import cortado.annotation.Uninterruptible;
 
 @Patch
-final class FailuresOnBoardPatch {
-    private FailuresOnBoardPatch() {}
+final class FailuresInFirmwarePatch {
+    private FailuresInFirmwarePatch() {}
 
     /** The checks stay on while the error is made, with a limit that is only a little lower. */
     @Replace
@@ -20,10 +20,10 @@ final class FailuresOnBoardPatch {
             Safepoints.poll();
             return;
         }
-        if (limit.isBelow(ThreadContext.load(ThreadContext.STACK).plus(StacksOnBoardPatch.reserve()))) {
-            throw Board.STACK_OVERFLOW;
+        if (limit.isBelow(Stacks.bottom().plus(Firmware.stackReserve()))) {
+            throw Firmware.STACK_OVERFLOW;
         }
-        moveLimit(limit.minus(StacksOnBoardPatch.MARGIN));
+        moveLimit(limit.minus(Firmware.STACK_MARGIN));
         try {
             throw new StackOverflowError();
         } finally {

@@ -6,8 +6,8 @@ import cortado.annotation.Uninterruptible;
 
 /** No signal ever comes. */
 @Patch
-final class SignalsOnBoardPatch {
-    private SignalsOnBoardPatch() {}
+final class SignalsInFirmwarePatch {
+    private SignalsInFirmwarePatch() {}
 
     @Replace
     @Uninterruptible
