@@ -36,7 +36,7 @@ const SAVED_PC: u32 = SAVED_SP + 4;
 const SAVED_HI: u32 = SAVED_PC + 4;
 const SAVED_LO: u32 = SAVED_HI + 4;
 const SAVED_FLOAT_STATUS: u32 = SAVED_LO + 4;
-const SAVED_REGISTERS: u32 = SAVED_FLOAT_STATUS + 8;
+const SAVED_REGISTERS: u32 = SAVED_FLOAT_STATUS + 4;
 
 impl Assembler<'_, Mips> {
     pub(super) fn bare_stub(&mut self, stub: BareStub, symbols: &BareSymbols) -> bool {
@@ -102,7 +102,8 @@ impl Assembler<'_, Mips> {
 
     fn trap_entry(&mut self, symbols: &BareSymbols) {
         let has_fpu = self.backend().cpu.has_fpu;
-        let integers = (1..=15).chain([24, 25, 31]).map(|number| (Type::I32, gpr(number), 4));
+        // Position-independent C changes gp, and does not put it back.
+        let integers = (1..=15).chain([24, 25, 28, 31]).map(|number| (Type::I32, gpr(number), 4));
         let floats = (0..=18).step_by(2).filter(|_| has_fpu).map(|number| (Type::F64, fpr(number), 8));
         let mut size = SAVED_REGISTERS;
         let place = |(ty, register, bytes)| {

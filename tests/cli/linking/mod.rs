@@ -1,5 +1,6 @@
 //! Links C and C++ from Debian's compilers, and compares the result with GNU ld's.
 
+mod boards;
 mod executables;
 mod java;
 mod libraries;

@@ -1,6 +1,8 @@
 package cortado.runtime;
 
+import cortado.annotation.CodeOf;
 import cortado.annotation.Export;
+import cortado.annotation.Inline;
 import cortado.annotation.Needs;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
@@ -93,16 +95,23 @@ public final class Traps {
         Cpu.restore(Parts.interrupts() || Clock.isUsed());
     }
 
+    /** Whether one of the program's handlers is running. */
+    @Inline
+    @Uninterruptible
+    static boolean isHandling() {
+        return Parts.interrupts() && isInHandler;
+    }
+
     /** The compiler lets a handler allocate only on its way to an exception. */
     @Uninterruptible
     static void refuseInHandler() {
-        if (Parts.interrupts() && isInHandler) {
+        if (isHandling()) {
             Platform.fatal("an interrupt handler threw an exception\n");
         }
     }
 
     @Export("cortado_trap")
-    @NoStackCheck
+    @Uninterruptible
     static void enter(int cause, int pc) {
         if (!Parts.interrupts() && !Clock.isUsed() || Cpu.CHOSEN.isFault(cause)) {
             fault(cause, pc);
@@ -128,21 +137,34 @@ public final class Traps {
         }
     }
 
-    @NoStackCheck
+    /** Nothing here may use the interrupted context, not even to test its watermark: C may have taken its register. */
+    @Uninterruptible
     private static void dispatch(int line) {
-        Address interrupted = ThreadContext.load(ThreadContext.SELF);
-        Address thread = ThreadContext.load(ThreadContext.THREAD);
+        Address interrupted =
+                Build.WITH_C && !Build.IS_X86 ? Crossings.contextRegister() : ThreadContext.load(ThreadContext.SELF);
         Cpu.CHOSEN.install(context());
-        ThreadContext.store(ThreadContext.THREAD, thread);
-        isInHandler = true;
-        try {
-            run(HANDLERS[line]);
-        } catch (Throwable thrown) {
-            refuseInHandler();
+        if (Parts.threads()) {
+            ThreadContext.store(ThreadContext.THREAD, ThreadContext.get(Scheduler.runningContext(), ThreadContext.THREAD));
         }
+        isInHandler = true;
+        Registers.callUnseen(handling(), Address.of(line));
         isInHandler = false;
         hasHandled = true;
         Cpu.CHOSEN.install(interrupted);
+    }
+
+    @CodeOf("handle")
+    @Uninterruptible
+    private static native Address handling();
+
+    @NoStackCheck
+    private static Address handle(Address registers, Address line) {
+        try {
+            run(HANDLERS[line.toInt()]);
+        } catch (Throwable thrown) {
+            refuseInHandler();
+        }
+        return line;
     }
 
     /** The compiler checks that nothing which this calls allocates or waits. */
@@ -157,7 +179,7 @@ public final class Traps {
     private static void fault(int cause, int pc) {
         // With no debugger there, the call that reports an exit is a fault too.
         if (!PlatformOnBoardPatch.hasExited) {
-            say(Cpu.CHOSEN.describe(cause));
+            Platform.complain(Cpu.CHOSEN.describe(cause));
             say(" at 0x", pc);
             say(", detail 0x", Cpu.CHOSEN.detail(cause));
             Terminal.complain((byte) '\n');
@@ -166,14 +188,8 @@ public final class Traps {
     }
 
     @Uninterruptible
-    static void say(String text) {
-        byte[] bytes = ((StringPatch) (Object) text).value;
-        Terminal.complain(bytes, bytes.length);
-    }
-
-    @Uninterruptible
     private static void say(String text, int number) {
-        say(text);
+        Platform.complain(text);
         for (int shift = 28; shift >= 0; shift -= 4) {
             int digit = number >>> shift & 15;
             Terminal.complain((byte) (digit + (digit < 10 ? '0' : 'a' - 10)));

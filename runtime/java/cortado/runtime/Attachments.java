@@ -22,6 +22,9 @@ public final class Attachments {
     @Inline
     @Uninterruptible
     public static Address find() {
+        if (Build.ON_BOARD && Traps.isHandling()) {
+            Platform.fatal("C has called Java from an interrupt handler\n");
+        }
         return Build.IS_GUEST ? Host.context() : Parts.threads() ? findByStack() : Safepoints.contexts;
     }
 
