@@ -4,7 +4,7 @@
 //! [`link`] turns a list of them into an executable without touching the file system. [`link_inputs`] also takes
 //! each [`Archive`] and [`SharedObject`], and with [`Options::dynamic`] makes a dynamic executable or a shared object.
 //!
-//! The linker adds no stubs for far branches, so each call must reach its target:
+//! Thumb code gets a stub for a far call into the first object. Any other call must reach its target:
 //!
 //! | Machine | A call reaches | Other limits |
 //! | --- | --- | --- |

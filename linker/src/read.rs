@@ -14,6 +14,8 @@ use crate::{
 
 pub(crate) type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
+pub(crate) const MIPS_ABI_FLAGS: elf::SectionType = elf::SectionType(0x7000_002a);
+
 /// The index of `EI_CLASS` in the file.
 const CLASS_OFFSET: usize = 4;
 /// The `r_type` that means "do nothing" on every machine.
@@ -105,7 +107,6 @@ struct Reader<'a, Elf: FileHeader> {
 
 impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
     fn section(&mut self, header: &Elf::SectionHeader) -> Result<Option<SectionId>> {
-        const MIPS_ABI_FLAGS: elf::SectionType = elf::SectionType(0x7000_002a);
         const GP_IN_REGISTER_INFO: usize = 20;
         let (endian, format) = (self.endian, self.object.format);
         let name = String::from_utf8_lossy(self.headers.section_name(endian, header)?);

@@ -41,6 +41,8 @@ pub(crate) struct Export {
     pub(crate) size: u64,
     pub(crate) alignment: u64,
     pub(crate) is_default: bool,
+    /// Whether the library would go on using its own, if the executable had a copy.
+    pub(crate) is_protected: bool,
 }
 
 impl std::fmt::Debug for SharedObject {
@@ -127,6 +129,7 @@ fn read<Elf: FileHeader<Endian = Endianness>>(name: &str, bytes: &[u8]) -> Resul
             size: symbol.st_size(endian).into(),
             alignment: 1 << (address | section_alignment.max(1) | 1 << 16).trailing_zeros(),
             is_default: !number.is_hidden(),
+            is_protected: symbol.st_visibility() == elf::STV_PROTECTED,
         };
         if export.is_default {
             defaults.entry(export.name.clone()).or_insert(exports.len());

@@ -337,6 +337,7 @@ fn special(section: &Section, is_linked: bool) -> Option<(elf::SectionType, Opti
         name if name.starts_with(".fini_array") => (elf::SHT_FINI_ARRAY, None, 1, 0),
         name if name.starts_with(".ARM.exidx") => (elf::SHT_ARM_EXIDX, Some(".text"), 0, 0),
         _ if !is_linked => return None,
+        ".MIPS.abiflags" => (crate::read::MIPS_ABI_FLAGS, None, 0, section.size),
         ".dynamic" => (elf::SHT_DYNAMIC, strings, 2, 0),
         ".dynsym" => (elf::SHT_DYNSYM, strings, 2, 8),
         ".dynstr" => (elf::SHT_STRTAB, None, 0, 0),

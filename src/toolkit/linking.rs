@@ -109,6 +109,11 @@ pub(super) fn without_advice(error: linker::Error) -> Error {
 
 pub(super) fn advise(error: linker::Error, system: &System) -> Error {
     let advice = match &error {
+        linker::Error::WrongFloatAbi { object, .. } | linker::Error::WrongCpu { object, .. }
+            if let Some(replacing) = system.replacing(object) =>
+        {
+            replacing
+        }
         linker::Error::Duplicate { .. } => "remove one of the two, or make it `static` or weak".to_owned(),
         linker::Error::WrongMachine { .. } => {
             format!("compile it with {}, or name its target with --target", system.compiler())

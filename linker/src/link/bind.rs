@@ -151,13 +151,19 @@ impl<'a> Reference<'a, '_> {
             }
             _ => None,
         };
+        let callee = location.section().filter(|_| !is_indirect);
+        let enters_first =
+            callee.is_some_and(|it| inputs.sections[it].object == 0) && inputs.sections[self.user].object > 0;
+        let (code_bytes, generation) = tables.code;
         let route = (linkage.route)(&Call {
             kind: self.relocation.kind,
             function_mode,
             is_to_nothing: location == Location::Null,
             is_shared: tables.target.kind == Kind::Shared,
             caller_flags: inputs.object(self.user).format.flags,
-            callee_flags: location.section().filter(|_| !is_indirect).map(|callee| inputs.object(callee).format.flags),
+            callee_flags: callee.map(|callee| inputs.object(callee).format.flags),
+            span: if enters_first { code_bytes } else { 0 },
+            generation,
         });
         let addend = if self.field.need == Need::CallOfSymbol { 0 } else { self.relocation.addend };
         let name = inputs.target_name(self.user, self.relocation.target);

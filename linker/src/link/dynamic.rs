@@ -12,7 +12,7 @@ use super::tables::Loading;
 use super::{Kind, Target};
 use crate::machine::{Addends, Base};
 use crate::write::symbol_info;
-use crate::{Binding, Format, SectionKind, SymbolKind};
+use crate::{Binding, Format, SectionKind, SymbolKind, Visibility};
 
 pub(super) const INTERPRETER: &str = ".interp";
 
@@ -84,7 +84,7 @@ pub(super) fn add_tables<'a>(
         writer.text(elf::DT_RPATH, &dynamic.library_path.join(":"));
     }
     writer.start_up(inputs);
-    writer.symbols(&entries);
+    writer.symbols(inputs, &entries);
     if !loading.relocations.is_empty() {
         let (name, [start, size, step], words) = match is_rela {
             true => (".rela.dyn", [elf::DT_RELA, elf::DT_RELASZ, elf::DT_RELAENT], 3),
@@ -245,7 +245,7 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
-    fn symbols(&mut self, entries: &[Entry<'a>]) {
+    fn symbols(&mut self, inputs: &Inputs, entries: &[Entry<'a>]) {
         /// On MIPS, the loader takes a stub for its function only if the symbol says so.
         const MIPS_STAND_IN: u8 = 8;
         let (format, word) = (self.format, self.format.word_bytes());
@@ -263,7 +263,12 @@ impl<'a> Writer<'a, '_> {
             if !format.is_64_bit {
                 put_address_and_size(&mut table);
             }
-            let other = if entry.stand_in.is_some() && format.machine == elf::EM_MIPS.0 { MIPS_STAND_IN } else { 0 };
+            let other = match entry.kind {
+                _ if entry.stand_in.is_some() && format.machine == elf::EM_MIPS.0 => MIPS_STAND_IN,
+                // Linkers and loaders then object to a copy of it.
+                SymbolKind::Data if inputs.visibility(entry.name) == Visibility::Protected => elf::STV_PROTECTED.0,
+                _ => 0,
+            };
             table.put_bytes(&[symbol_info(entry.binding, entry.kind).0, other]);
             table.put_value(
                 &format,

@@ -30,9 +30,15 @@ const ADDRESS_LIMIT: u64 = 1 << 32;
 /// Every kernel maps at least up to a multiple of this.
 const SMALLEST_PAGE: u64 = 1 << 12;
 
+pub(super) const ABI_FLAGS: &str = ".MIPS.abiflags";
+
 /// The sections that have a segment of their own, by which they are found at run time.
-const ANNOUNCED: [(&str, elf::ProgramType); 3] =
-    [(DYNAMIC, elf::PT_DYNAMIC), (FRAME_INDEX, elf::PT_GNU_EH_FRAME), (EXCEPTION_INDEX, elf::PT_ARM_EXIDX)];
+const ANNOUNCED: [(&str, elf::ProgramType); 4] = [
+    (DYNAMIC, elf::PT_DYNAMIC),
+    (FRAME_INDEX, elf::PT_GNU_EH_FRAME),
+    (EXCEPTION_INDEX, elf::PT_ARM_EXIDX),
+    (ABI_FLAGS, elf::PT_MIPS_ABIFLAGS),
+];
 
 pub(super) struct Layout<'a> {
     pub(super) outputs: Vec<Output<'a>>,
@@ -244,7 +250,7 @@ fn place_after(outputs: &[Output], target: Target, count: u64, has_executable_st
     };
     let in_headers = |offset| Place { address: image_base + offset, offset };
     let record_offset = headers_size(&format, count);
-    let mut file_size = record_offset + machine.loader_record.map_or(0, |(_, bytes)| bytes.len() as u64);
+    let mut file_size = record_offset + target.loader_record().map_or(0, |(_, bytes)| bytes.len() as u64);
     // The first segment holds the headers, even if there is no read-only data.
     let mut loads = vec![(Access::Read, segment(elf::PT_LOAD, elf::PF_R, in_headers(0), file_size, page))];
     let mut places = Vec::new();
@@ -291,7 +297,7 @@ fn place_after(outputs: &[Output], target: Target, count: u64, has_executable_st
         let p_memsz = (load.p_vaddr + load.p_memsz).next_multiple_of(SMALLEST_PAGE) - load.p_vaddr;
         segments.push(ProgramHeader { p_type: elf::PT_GNU_RELRO, p_flags: elf::PF_R, p_memsz, p_align: 1, ..*load });
     }
-    if let Some((kind, bytes)) = machine.loader_record {
+    if let Some((kind, bytes)) = target.loader_record() {
         segments.push(segment(kind, elf::PF_R, in_headers(record_offset), bytes.len() as u64, 4));
     }
     let stack = if has_executable_stack { elf::PF_R | elf::PF_W | elf::PF_X } else { elf::PF_R | elf::PF_W };

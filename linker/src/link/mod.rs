@@ -28,8 +28,8 @@ use crate::{Archive, Cpu, Error, Format, Machine, Object, SectionKind, SharedObj
 pub use boundary::is_defined_by_linker;
 pub use dynamic::Dynamic;
 use frames::Frames;
-use layout::Layout;
-use pieces::Pieces;
+use layout::{ABI_FLAGS, Layout};
+use pieces::{Piece, Pieces};
 use resolve::{InputId, Inputs, Location};
 pub use rom::{Memory, Region};
 use tables::Tables;
@@ -37,6 +37,8 @@ use tables::Tables;
 const VECTORS: &str = "cortado_vectors";
 /// A program that defines this can unwind its own stack.
 const UNWINDER: &str = "_Unwind_RaiseException";
+/// How the names start by which gdb finds glibc's threads. No code uses most of them.
+const FOR_THREAD_DEBUGGER: [&str; 3] = ["_thread_db_", "__nptl_", "nptl_version"];
 
 /// A file to link.
 #[derive(Clone, Copy, Debug)]
@@ -98,6 +100,13 @@ struct Target {
     kind: Kind,
 }
 
+impl Target {
+    /// With a C library it is a section, which `strip` keeps, and does not just follow the headers.
+    fn loader_record(&self) -> Option<(object::elf::ProgramType, &'static [u8])> {
+        self.machine.loader_record.filter(|_| self.kind == Kind::Freestanding)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     /// A static executable whose start-up code does nothing for the linker.
@@ -136,7 +145,12 @@ pub fn link_inputs(files: &[Input], options: &Options) -> Result<Linked, Error> 
     let vectors = options.memory.as_ref().map(|_| find_vectors(&inputs)).transpose()?;
     let exports = options.dynamic.as_ref().map(|dynamic| inputs.exports(dynamic)).unwrap_or_default();
     let exported = exports.iter().filter_map(|export| export.location.section());
-    let roots: Vec<_> = entry.map(|(section, _)| section).into_iter().chain(vectors).chain(exported).collect();
+    let mut roots: Vec<_> = entry.map(|(section, _)| section).into_iter().chain(vectors).chain(exported).collect();
+    if target.kind == Kind::Static {
+        let is_for_gdb = |name: &str| FOR_THREAD_DEBUGGER.iter().any(|start| name.starts_with(start));
+        let variables = inputs.definitions().filter(|(symbol, _)| is_for_gdb(&symbol.name));
+        roots.extend(variables.filter_map(|(_, location)| location.section()));
+    }
 
     let can_unwind = !options.strip || options.dynamic.is_some() || inputs.global(UNWINDER).is_some();
     let frames = if can_unwind { Frames::read(&inputs, &target.format)? } else { Frames::default() };
@@ -149,6 +163,13 @@ pub fn link_inputs(files: &[Input], options: &Options) -> Result<Linked, Error> 
     bind::bind(&mut tables)?;
     let (mut pieces, loading, pages) = tables.finish()?;
     frames::add_index(&mut pieces, described, &target.format);
+    if let Some(contents) =
+        target.machine.linkage.and_then(|it| it.abi_flags).filter(|_| target.kind != Kind::Freestanding)
+    {
+        let mut piece = Piece::new(ABI_FLAGS, SectionKind::ReadOnly, 8);
+        piece.put_bytes(&contents(&target.format, options.cpu.as_ref().is_none_or(|cpu| cpu.has_floats)));
+        pieces.add(piece);
+    }
     exception_index::complete(&inputs, &mut pieces, target);
     let version_counts =
         dynamic::add_tables(&inputs, &mut pieces, &loading, &exports, options.dynamic.as_ref(), target);
@@ -162,7 +183,7 @@ pub fn link_inputs(files: &[Input], options: &Options) -> Result<Linked, Error> 
         file.symbols = output::symbols(&inputs, &pieces, &layout);
     }
     let entry = entry.map_or(Some(0), |(section, offset)| layout.address(Location::InSection(section, offset)));
-    let loader_record = target.machine.loader_record.filter(|_| vectors.is_none());
+    let loader_record = target.loader_record().filter(|_| vectors.is_none());
     let image = Image {
         is_shared: target.kind == Kind::Shared,
         entry: entry.ok_or_else(no_entry)?,

@@ -23,6 +23,8 @@ pub(super) struct Tables<'a> {
     pub(super) inputs: &'a Inputs<'a>,
     pub(super) target: Target,
     pub(super) pieces: Pieces<'a>,
+    /// If there are several objects, the size of their live code, and the rank of the first one's instruction set.
+    pub(super) code: (u64, Option<u8>),
     /// The piece that is the global offset table.
     table: Option<InputId>,
     slots: FxHashMap<(Slot, Location<'a>, Option<&'a str>), Location<'a>>,
@@ -62,7 +64,13 @@ pub(super) struct Pages {
 impl<'a> Tables<'a> {
     pub(super) fn new(inputs: &'a Inputs<'a>, target: Target, pieces: Pieces<'a>) -> Self {
         let (slots, jumps, detours, loading, pages) = Default::default();
-        Self { inputs, target, pieces, table: None, slots, jumps, detours, loading, pages }
+        let sizes =
+            || pieces.iter().filter(|(_, piece)| piece.kind == SectionKind::Code).map(|(_, piece)| piece.size());
+        let code = match inputs.objects {
+            [first, _, ..] => (sizes().sum(), target.machine.generation(first)),
+            _ => (0, None),
+        };
+        Self { inputs, target, pieces, code, table: None, slots, jumps, detours, loading, pages }
     }
 
     pub(super) fn finish(mut self) -> Result<(Pieces<'a>, Loading<'a>, Pages), Error> {
@@ -141,8 +149,8 @@ impl<'a> Tables<'a> {
                 self.loading.stand_ins.insert(number, stub);
                 Ok(stub)
             }
-            Some((_, export)) if export.size == 0 => {
-                Err("cannot copy a variable of no size (compile it with -fPIC)".to_owned())
+            Some((_, export)) if export.size == 0 || export.is_protected => {
+                Err("needs a copy of a variable that is protected or has no size (compile it with -fPIC)".to_owned())
             }
             Some((library, export)) => {
                 if !self.loading.copies.contains_key(&(library, export.address)) {

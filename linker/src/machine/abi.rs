@@ -55,6 +55,14 @@ impl Floats {
     }
 }
 
+impl Machine {
+    /// The rank of an object's instruction set.
+    pub(crate) fn generation(&self, object: &Object) -> Option<u8> {
+        let has_attributes = object.sections.iter().any(|section| section.kind == SectionKind::Attributes);
+        (self.needs)(object).generation.filter(|_| has_attributes).map(|(rank, _)| rank)
+    }
+}
+
 /// Checks that the file `name` is for the same machine as the one called `first`.
 pub fn check_format((name, own): (&str, &Format), (first, format): (&str, &Format)) -> Result<(), Error> {
     if own.is_like(format) {

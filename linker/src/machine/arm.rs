@@ -168,6 +168,7 @@ pub(super) const MACHINE: Machine = Machine {
     },
 };
 
+const ARMV7: u8 = 7;
 const HARD_FLOAT_FLAG: u32 = 0x400;
 const FLOAT_FLAGS: u32 = HARD_FLOAT_FLAG | 0x200;
 
@@ -187,6 +188,7 @@ const LINKAGE: Linkage = Linkage {
     jump: &THROUGH_SLOT,
     shared_jump: Some(&THROUGH_SLOT),
     route,
+    abi_flags: None,
 };
 
 const LOAD_IP: u32 = 0xe59f_c004;
@@ -217,12 +219,16 @@ fn route(call: &Call) -> Route {
     // A branch's addend makes up for how far ahead the program counter is.
     let (mode, ahead) = if is_from_thumb { (1, 4) } else { (0, 8) };
     let through = |stubs: [&'static Stub; 2]| Route::Through { stub: stubs[usize::from(call.is_shared)], mode, ahead };
+    // Before Thumb-2, `bl` has two bits fewer, and no instruction loads `pc`.
+    let has_thumb_2 = call.generation.is_none_or(|generation| generation >= ARMV7);
+    let is_far = is_from_thumb && call.span >= if has_thumb_2 { 15 << 20 } else { 3 << 20 };
     match call.function_mode {
         _ if call.kind == elf::R_ARM_PREL31.0 => Route::Direct { mode: 0 },
         _ if call.is_to_nothing => Route::Skip { addend: 4 + mode - ahead },
         // Only a function's symbol tells its instruction set. Any other target is in that of the branch.
         None => Route::Direct { mode },
-        Some(0) if is_thumb_jump => through([&THUMB_VENEER, &SHARED_THUMB_VENEER]),
+        Some(_) if is_far && !has_thumb_2 => through([&SHARED_THUMB_VENEER; 2]),
+        Some(set) if is_far || set == 0 && is_thumb_jump => through([&THUMB_VENEER, &SHARED_THUMB_VENEER]),
         Some(1) if is_a32_jump => through([&A32_VENEER, &SHARED_A32_VENEER]),
         Some(_) => Route::Direct { mode: 0 },
     }
@@ -245,7 +251,7 @@ fn needs(object: &Object) -> Needs {
     let generation = match tag(CPU_ARCH) {
         0..=5 => (5, "ARMv5"),
         6 | 7 | 9 | 11 | 12 => (6, "ARMv6"),
-        8 | 10 => (7, "ARMv7"),
+        8 | 10 => (ARMV7, "ARMv7"),
         13 => (8, "ARMv7E-M"),
         _ => (9, "ARMv8"),
     };

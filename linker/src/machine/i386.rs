@@ -58,4 +58,5 @@ const LINKAGE: Linkage = Linkage {
     // A caller that uses `R_386_PLT32` has the table's address in ebx.
     shared_jump: Some(&Stub::new(Code::Bytes(&[0xff, 0xa3, 0, 0, 0, 0, INT3, INT3]), &[(2, elf::R_386_GOTOFF.0, 0)])),
     route: |_| Route::Direct { mode: 0 },
+    abi_flags: None,
 };

@@ -61,6 +61,8 @@ pub(crate) struct Linkage {
     /// The same, in a shared object.
     pub(crate) shared_jump: Option<&'static Stub>,
     pub(crate) route: fn(&Call) -> Route,
+    /// The contents of `.MIPS.abiflags`, for code that does or does not pass floats in a float unit.
+    pub(crate) abi_flags: Option<fn(&Format, bool) -> Vec<u8>>,
 }
 
 /// Where a thread's pointer is, relative to its copy of the executable's variables (ELF Handling For Thread-Local
@@ -87,6 +89,10 @@ pub(crate) struct Call {
     pub(crate) caller_flags: u32,
     /// Those of the callee's, unless that is the linker's own code.
     pub(crate) callee_flags: Option<u32>,
+    /// For a call into the first object from a later one, which is nearer to the stubs: the size of all code.
+    pub(crate) span: u64,
+    /// The rank of the first object's instruction set.
+    pub(crate) generation: Option<u8>,
 }
 
 /// How a [`Call`] gets to its target. `mode` goes in the lowest bit of the address.

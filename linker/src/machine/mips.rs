@@ -4,7 +4,7 @@ use object::elf;
 
 use super::abi::{Floats, Needs, gnu_float_attribute};
 use super::{Addends, Call, Code, Field, Linkage, Machine, Need, Route, Slot, Stub, ThreadPointer, relocations};
-use crate::Object;
+use crate::{Format, Object};
 
 const LOW: Field = Field { mask: 0xffff, decode: |bits| (bits as i16).into(), ..Field::bytes(4) };
 /// The high half for an instruction that will add the low half as a signed number.
@@ -94,6 +94,7 @@ const LINKAGE: Linkage = Linkage {
     // Position-independent code loads t9 from the global offset table itself.
     shared_jump: None,
     route,
+    abi_flags: Some(abi_flags),
 };
 
 const LOAD_HIGH_T9: u32 = 0x3c19_0000;
@@ -122,10 +123,25 @@ fn route(call: &Call) -> Route {
     }
 }
 
+/// The float ABIs, as both attributes and [`ABI_FLAGS`] number them.
+const DOUBLE: u64 = 1;
+const SOFT: u64 = 3;
+const ANY_WIDTH: u64 = 5;
+
+/// A loader compares these among the files of a program, and GNU ld compares them with `e_flags`.
+fn abi_flags(format: &Format, has_floats: bool) -> Vec<u8> {
+    const RELEASE: usize = 3;
+    const FLOAT_REGISTERS: usize = 5;
+    const FLOAT_ABI: usize = 7;
+    let mut flags = ABI_FLAGS.to_vec();
+    flags[RELEASE] += u8::from(format.flags & ARCHITECTURE == GENERATIONS[3]);
+    if !has_floats {
+        (flags[FLOAT_REGISTERS], flags[FLOAT_ABI]) = (0, SOFT as u8);
+    }
+    flags
+}
+
 fn needs(object: &Object) -> Needs {
-    const DOUBLE: u64 = 1;
-    const SOFT: u64 = 3;
-    const ANY_WIDTH: u64 = 5;
     let floats = match gnu_float_attribute(object) {
         0 => None,
         DOUBLE | ANY_WIDTH => Some(Floats::Hard),

@@ -109,6 +109,7 @@ const LINKAGE: Linkage = Linkage {
         &[(18, elf::R_PPC_REL16_HA.0, 18 - 8), (22, elf::R_PPC_REL16_LO.0, 22 - 8)],
     )),
     route: |_| Route::Direct { mode: 0 },
+    abi_flags: None,
 };
 
 const LOAD_HIGH_R11: u32 = 0x3d60_0000;

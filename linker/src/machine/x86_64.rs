@@ -69,4 +69,5 @@ const LINKAGE: Linkage = Linkage {
     jump: &JUMP,
     shared_jump: Some(&JUMP),
     route: |_| Route::Direct { mode: 0 },
+    abi_flags: None,
 };

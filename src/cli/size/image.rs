@@ -4,7 +4,7 @@ use std::error::Error;
 use std::iter::Sum;
 use std::ops::AddAssign;
 
-use object::{Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionKind};
+use object::{Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionFlags, SectionKind, elf};
 
 /// No target has a larger address space for its image.
 const LARGEST_SECTION: u64 = 1 << 32;
@@ -31,15 +31,15 @@ pub(super) struct Piece {
 impl Image {
     pub(super) fn read(bytes: &[u8]) -> Result<Self, Box<dyn Error>> {
         let file = object::File::parse(bytes)?;
-        if file.kind() != ObjectKind::Executable {
+        if !matches!(file.kind(), ObjectKind::Executable | ObjectKind::Dynamic) {
             return Err("it is another kind of ELF file".into());
         }
         let mut pieces = Vec::new();
         for section in file.sections() {
-            let (in_rom, in_ram) = match section.kind() {
-                SectionKind::Text | SectionKind::ReadOnlyData | SectionKind::ReadOnlyString => (true, false),
-                SectionKind::Data => (true, true),
-                SectionKind::UninitializedData => (false, true),
+            let (in_rom, in_ram) = match section.flags() {
+                SectionFlags::Elf { sh_type, sh_flags } if sh_flags.contains(elf::SHF_ALLOC) => {
+                    (sh_type != elf::SHT_NOBITS, sh_flags.contains(elf::SHF_WRITE))
+                }
                 _ => continue,
             };
             if section.size() > LARGEST_SECTION {

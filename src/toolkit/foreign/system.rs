@@ -38,6 +38,9 @@ const PORTS: [Port; 7] = [
     port(["mipsel-linux", "mipsel-linux-gnu", "mipsel", "/lib/ld.so.1"]),
 ];
 
+/// A CPU that cannot run the A32 code of its port's libgcc, the folder of a gcc that suits it, and the variant there.
+const BARE_ARM: (&str, &str, &str) = ("cortex-m3", "usr/lib/gcc/arm-none-eabi", "thumb/v7-m/nofp");
+
 /// In the order in which they are searched. Only the last must be there.
 const STATIC_LIBRARIES: [&str; 5] = ["libstdc++.a", "libm.a", "libgcc.a", "libgcc_eh.a", "libc.a"];
 const SHARED_LIBRARIES: [&str; 5] = ["libstdc++.so", "libm.so", "libgcc.a", "libgcc_s.so", "libc.so"];
@@ -92,12 +95,9 @@ impl System {
         let Some(Port { triple, multiarch, .. }) = port else { return system };
         let places =
             [&top, Path::new("/")].map(|top| ["gcc", "gcc-cross"].map(|it| top.join("usr/lib").join(it).join(triple)));
-        system.gcc = match description.cpu {
-            // Debian's Linux ports have only A32 code in theirs.
-            "cortex-m3" => latest_gcc(Path::new("/usr/lib/gcc/arm-none-eabi"), "thumb/v7-m/nofp"),
-            _ => None,
-        };
-        system.gcc = system.gcc.take().or_else(|| places.iter().flatten().find_map(|place| latest_gcc(place, "")));
+        let bare = [&top, Path::new("/")].into_iter().filter(|_| description.cpu == BARE_ARM.0);
+        let bare = bare.filter_map(|top| latest_gcc(&top.join(BARE_ARM.1), BARE_ARM.2));
+        system.gcc = bare.chain(places.iter().flatten().filter_map(|place| latest_gcc(place, ""))).next();
         if !is_for_board {
             let cross = top.join("usr").join(triple);
             let mut folders =
@@ -136,6 +136,21 @@ impl System {
 
     pub(in crate::toolkit) fn compiler(&self) -> String {
         self.port.filter(|_| !self.is_host).map_or("gcc".to_owned(), |port| format!("{}-gcc", port.triple))
+    }
+
+    /// What to do if a file that does not suit the CPU is one of the system's.
+    pub(in crate::toolkit) fn replacing(&self, file: &str) -> Option<String> {
+        let name = &self.cpu.name;
+        if self.gcc.as_ref().is_some_and(|gcc| Path::new(file).starts_with(gcc)) {
+            let package = if name == BARE_ARM.0 { ", or install one (on Debian, gcc-arm-none-eabi)" } else { "" };
+            return Some(format!(
+                "add a libgcc.a that was built for the {name} and this float ABI to the inputs{package}"
+            ));
+        }
+        let libc = self.libc.as_ref().filter(|libc| Path::new(file).starts_with(libc));
+        libc.map(|_| {
+            format!("name the root of libraries that were built for the {name} and this float ABI with --sysroot")
+        })
     }
 
     pub(in crate::toolkit) fn libgcc(&self) -> Option<&Archive> {

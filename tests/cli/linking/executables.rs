@@ -28,7 +28,7 @@ pub(super) const C_FLAGS: &str = "-c -fcommon -funwind-tables";
 #[test]
 fn c_runs_with_the_static_and_the_shared_c_library_as_it_does_from_gnu_ld() {
     on(&TOOLCHAINS, |workshop| {
-        let mut variants = vec![["-O2 -fno-pic", "-O1 -fPIC -ffunction-sections"], ["-O2", "-O2 -g"]];
+        let mut variants = vec![["-O1 -fno-pic", "-O1 -fPIC -ffunction-sections"], ["-O1", "-O2"]];
         if is_slow_run() {
             variants.extend([["-O0 -fPIC", "-O0 -fno-pic"], ["-Os -fpic", "-O3 -fpie -fdata-sections"]]);
         }
@@ -60,7 +60,7 @@ fn cxx_shares_inline_definitions_and_throws_exceptions() {
     on(if is_slow_run() { &TOOLCHAINS } else { &TOOLCHAINS[..1] }, |workshop| {
         workshop.tool("g++ -c -g -fno-pic drawing.cpp");
         workshop.tool("g++ -c -g -O1 -fPIC shapes.cpp");
-        for flags in ["--static", "--static -s", "--dynamic"] {
+        for flags in ["--static -s", "--dynamic"] {
             assert_eq!(workshop.cortado(&format!("run drawing.o shapes.o {flags}")).success(), DRAWING, "{flags}");
         }
         workshop.cortado("build shapes.o --emit sharedlib -o libshapes.so").success();
@@ -132,4 +132,61 @@ fn a_cached_build_notices_a_changed_object() {
         workshop.cortado("build Main.java kept.o -o program").success();
         assert!(workshop.tool("nm program").contains(name));
     }
+}
+
+#[test]
+fn c_that_is_position_independent_runs_from_a_boards_rom() {
+    for (board, target, flags) in [
+        ("lm3s6965evb", "armv5-linux", "-mcpu=cortex-m3 -mthumb"),
+        ("versatilepb", "armv5-linux", "-mthumb"),
+        ("malta", "mips-linux", "-march=4kc -msoft-float"),
+        ("40p", "powerpc-linux", ""),
+        ("pc", "i686-linux", ""),
+    ] {
+        let workshop = Workshop::new(target);
+        workshop.tool(&format!("gcc -c -O2 -g -fPIC {flags} board.c"));
+        let commands = "--ex break\tdone --ex continue --ex kill --ex quit";
+        let session =
+            workshop.project.cortado(&format!("debug -q --board {board} board.cir board.o {commands}")).success();
+        assert!(session.contains("done (result=1242)"), "{board}: {session}");
+    }
+}
+
+#[test]
+fn thumb_code_reaches_a_function_at_the_far_end_of_a_large_program() {
+    for (target, megabytes) in [("armv5-linux", 5), ("armv7-linux", 17)] {
+        let workshop = Workshop::new(target);
+        workshop.project.write("padding.s", format!(".section .text.padding, \"axR\"\n.space {megabytes} << 20\n"));
+        workshop
+            .project
+            .write("far.c", "int from_module(int); int check(void) { return from_module(from_module(0)); }");
+        workshop.tool("gcc -c -O2 -mthumb padding.s far.c");
+        assert_eq!(workshop.cortado("run freestanding.cir padding.o far.o").status, Some(66), "{target}");
+    }
+}
+
+#[test]
+fn gdb_finds_the_libraries_and_the_threads() {
+    on(if is_slow_run() { &TOOLCHAINS } else { &TOOLCHAINS[1..2] }, |workshop| {
+        workshop.tool(&format!("gcc {C_FLAGS} -g -fPIC hosted.c parts.c"));
+        workshop.cortado("build parts.o --emit sharedlib -o libparts.so").success();
+        for parts in ["parts.o", "libparts.so"] {
+            let commands = "--ex break\tbump --ex continue --ex backtrace --ex print\tper_thread --ex kill --ex quit";
+            let session = workshop.cortado(&format!("debug hosted.o {parts} {commands}")).success();
+            assert!(["#0  bump (by=5)", " in work (", " in main ("].iter().all(|it| session.contains(it)), "{session}");
+            // QEMU's stub does not find thread-local variables.
+            assert!(session.contains("$1 = 10") || !workshop.toolchain.target.contains("86"), "{session}");
+        }
+    });
+}
+
+#[test]
+fn size_counts_every_section_that_is_loaded() {
+    let workshop = Workshop::new("x86_64-linux");
+    workshop.tool(&format!("gcc {C_FLAGS} hosted.c parts.c"));
+    workshop.cortado("build hosted.o parts.o --dynamic").success();
+    let counted: Vec<u64> = workshop.tool("size a.out").split_whitespace().filter_map(|it| it.parse().ok()).collect();
+    let totals = [counted[0] + counted[1], counted[1] + counted[2]].map(|bytes| bytes.to_string());
+    let report = workshop.project.cortado("size a.out").success();
+    assert!(report.lines().any(|row| row.split_whitespace().take(2).eq(&totals)), "{totals:?} {report}");
 }

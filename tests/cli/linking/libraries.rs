@@ -39,12 +39,14 @@ fn a_shared_object_of_ours_serves_gnu_lds_programs_and_ours_and_theirs_serves_ou
         workshop.cortado("build parts.o --emit sharedlib --soname libparts.so -o libparts.so").success();
         let tables = workshop.tool("readelf -dW --dyn-syms libparts.so");
         assert!(tables.contains(" bump\n") && !tables.contains("secret") && !tables.contains("TEXTREL"), "{tables}");
+        workshop.tool("strip libparts.so");
         assert_eq!(workshop.cortado("run hosted.o libparts.so").success(), HOSTED);
         workshop.tool("gcc -no-pie hosted.o -L. -lparts -lm -o theirs");
         assert_eq!(workshop.run("theirs").success(), HOSTED);
 
         workshop.tool("gcc -shared parts.o -o libparts.so");
         workshop.cortado("build hosted.o -L. -lparts -o ours").success();
+        workshop.tool("strip ours");
         assert_eq!(workshop.run("ours").success(), HOSTED);
     });
 }

@@ -58,6 +58,10 @@ fn symbols_that_are_missing_or_doubled_and_links_that_cannot_be() {
     workshop.project.write("local.c", "__thread int local; int check(void) { return local; }");
     workshop.tool("gcc -c -fno-pic main.c half.c printing.c local.c");
     workshop.tool("gcc -shared -fPIC half.c -o libhalf.so");
+    workshop.project.write("tally.cir", "export data @tally writable {\n i32 5\n}");
+    workshop.project.write("reader.c", "extern int tally; int main(void) { return tally; }");
+    workshop.tool("gcc -c reader.c");
+    workshop.cortado("build tally.cir --emit sharedlib -o libtally.so").success();
     workshop.tool("ar rc libmain.a main.o");
     workshop.tool("ar rcT thin.a half.o");
     workshop.project.write("again.o", workshop.project.read("half.o"));
@@ -74,6 +78,7 @@ fn symbols_that_are_missing_or_doubled_and_links_that_cannot_be() {
         ("main.o libhalf.so --static", 2, &["libhalf.so", "archive"]),
         ("main.o -lhalf --static -L.", 1, &["-lhalf", "libhalf.a"]),
         ("main.o half.o --sysroot root", 1, &["C library", "libc6-dev"]),
+        ("reader.o libtally.so", 1, &["`tally`", "reader.o", "protected", "-fPIC"]),
         ("main.o thin.a", 1, &["thin.a", "thin archive"]),
         ("main.o text.o", 1, &["text.o", "not an ELF file"]),
         ("main.o loop.so", 1, &["loop.so", "leads back"]),
@@ -81,4 +86,15 @@ fn symbols_that_are_missing_or_doubled_and_links_that_cannot_be() {
     ] {
         workshop.cortado(&format!("build {inputs}")).assert_fails(status, phrases);
     }
+}
+
+#[test]
+fn a_system_library_that_does_not_suit_the_cpu() {
+    let workshop = Workshop::new("mips-linux");
+    workshop.project.write("main.c", "int main(void) { return 0; }");
+    workshop.tool("gcc -c -march=4kc -msoft-float freestanding.c main.c");
+    workshop
+        .cortado("build --cpu 4kc freestanding.cir freestanding.o")
+        .assert_fails(1, &["libgcc.a(", "add a libgcc.a"]);
+    workshop.cortado("build --cpu 4kc main.o").assert_fails(1, &["crt1.o", "--sysroot"]);
 }
