@@ -149,7 +149,7 @@ impl Reachability {
         let is_unseen = |&method: &_| {
             world.is_bound_by_jni(method) && !jni_symbols(world, method).iter().any(|symbol| foreign.defines(symbol))
         };
-        if !(foreign.loads_libraries && foreign.offers_jni) || !world[class].methods().iter().any(is_unseen) {
+        if !(foreign.loads_libraries && foreign.offers_jni && world[class].methods().iter().any(is_unseen)) {
             return Ok(());
         }
         let has_class = |entry: &Entry| entry.find(&world[class].name).is_ok_and(|it| it.is_some());

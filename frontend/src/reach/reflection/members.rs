@@ -298,9 +298,8 @@ impl Reachability {
         let Some(method) = world.declared_method(class, &declared.name, &declared.descriptor) else { return Ok(()) };
         let is_default =
             world[class].access.is_interface() && !declared.access.is_abstract() && !declared.access.is_static();
-        let can_vary = !(declared.access.is_static() || declared.access.is_private() || declared.access.is_final())
-            && !world[class].access.is_final()
-            && &*declared.name != "<init>";
+        let is_final = declared.access.is_private() || declared.access.is_final() || world[class].access.is_final();
+        let can_vary = !is_final && !declared.access.is_static() && &*declared.name != "<init>";
         // JNI can call any method without regard to what overrides it.
         let overridable = is_default
             || world[class].provider == Provider::Application && self.has_part("exact-calls")
