@@ -31,6 +31,12 @@ impl Foreign {
         self.linked.contains(symbol) || self.shared.contains(symbol)
     }
 
+    /// Whether a function of this name has the symbol that the Itanium C++ ABI gives one in no namespace.
+    pub(crate) fn defines_in_cxx(&self, name: &str) -> bool {
+        let start = format!("_Z{}{name}", name.len());
+        self.linked.iter().chain(&self.shared).any(|symbol| symbol.starts_with(&start))
+    }
+
     /// The linked functions that JNI calls when a library is loaded.
     pub(crate) fn load_hooks(&self) -> impl Iterator<Item = &String> {
         self.linked.iter().filter(|symbol| symbol.starts_with("JNI_OnLoad"))

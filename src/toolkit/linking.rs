@@ -140,6 +140,14 @@ fn advice_for_undefined(
 ) -> String {
     const GENERAL: &str = "add the object or the library that defines it";
     let any = |test: &dyn Fn(&str) -> bool| symbols.iter().any(|(name, _)| test(name));
+    // The Itanium C++ ABI's symbol for a function in no namespace.
+    let is_mangled = |name: &str| {
+        let start = format!("_Z{}{name}", name.len());
+        options.foreign.defined().iter().any(|symbol| symbol.starts_with(&start))
+    };
+    if let Some((name, _)) = symbols.iter().find(|(name, _)| is_mangled(name)) {
+        return format!("an input has `{name}` as a function of C++; declare it `extern \"C\"`");
+    }
     let is_cxx = any(&|name| ["_Z", "__cxa_", "__gxx_"].iter().any(|start| name.starts_with(start)));
     let packages = [
         (Package::Libc, options.board.is_none()),

@@ -19,7 +19,11 @@ impl Workshop {
     }
 
     pub(super) fn gcc(&self, arguments: &str) -> String {
-        self.tool(&format!("gcc -O2 -Wall -I{0}/include -I{0}/include/linux {arguments}", jdk().home().display()))
+        self.compiler("gcc -O2", arguments)
+    }
+
+    fn compiler(&self, command: &str, arguments: &str) -> String {
+        self.tool(&format!("{command} -Wall -I{0}/include -I{0}/include/linux {arguments}", jdk().home().display()))
     }
 
     /// Compiles a file of `conformance/c` to an object that is not position-independent.
@@ -98,6 +102,41 @@ fn threads_of_c_attach_and_hold_arrays_while_others_collect() {
         let build = format!("-O0 --gc {collector} --gc-verify --gc-stress 29 {} attached.o", classes.display());
         assert_eq!(shop.build_and_run(&build), expected);
     });
+}
+
+#[test]
+fn cxx_keeps_its_constructors_shared_definitions_and_exceptions_beside_java() {
+    let compile = |shop: &Workshop| {
+        shop.copy(&["conformance/c/Polygons.java", "conformance/c/polygons.cpp"]);
+        shop.compiler("g++", "-fPIC -c polygons.cpp shapes.cpp");
+    };
+    let host = Workshop::new("x86_64-linux");
+    compile(&host);
+    host.tool("g++ -shared polygons.o shapes.o -o libpolygons.so");
+    host.project.jdk_tool("javac", "-d classes Polygons.java");
+    let expected = host.project.jdk_tool("java", "-cp classes -Djava.library.path=. Polygons");
+    assert!(expected.contains("too few sides") && expected.ends_with("polygons! ends\n"), "{expected}");
+    on(&some(&[0]), |shop| {
+        let is_host = shop.index() == 0;
+        if !is_host {
+            compile(shop);
+        }
+        let shop = if is_host { &host } else { shop };
+        let (classes, linkage) = (host.project.path("classes"), ["--static", "--dynamic"][shop.index() % 2]);
+        assert_eq!(shop.build_and_run(&format!("-O0 {linkage} {} polygons.o shapes.o", classes.display())), expected);
+    });
+}
+
+#[test]
+fn a_function_of_cxx_that_lacks_extern_c_is_pointed_out() {
+    let shop = Workshop::new("x86_64-linux");
+    shop.project.write("loose.cpp", "void Java_Main_byName(void *, void *) {} void bound() {}");
+    shop.tool("g++ -c loose.cpp");
+    for (call, declaration) in [("byName", "static"), ("bound", "@cortado.c.CFunction static")] {
+        shop.project
+            .write("Main.java", main_class("Main", &format!("{call}(); }}\n{declaration} native void {call}();\n{{")));
+        shop.cortado("build -O0 -Werror Main.java loose.o").assert_fails(1, &[call, "declare it `extern \"C\"`"]);
+    }
 }
 
 #[test]
