@@ -101,6 +101,11 @@ impl Program {
         }
     }
 
+    /// Whether it calls C, or is called by it.
+    pub fn has_c(&self) -> bool {
+        self.reach.options().foreign.is_some()
+    }
+
     /// The shortest chain of calls that keeps a class or method, such as `java.lang.String.hashCode`,
     /// as lines of text. It is `None` if the program has nothing of that name.
     pub fn why(&self, name: &str) -> Option<String> {

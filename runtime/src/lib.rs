@@ -8,6 +8,9 @@ pub const GDB_SCRIPT: (&str, &str) = ("cortado-java.py", include_str!("../gdb/ja
 /// What follows that script in a program that loads modules.
 pub const GDB_MODULES_SCRIPT: &str = include_str!("../gdb/modules.py");
 
+/// What follows that script in a program with C.
+pub const GDB_BORDER_SCRIPT: &str = include_str!("../gdb/border.py");
+
 /// The Java releases whose libraries the overlay is written for.
 pub const RELEASES: [u32; 3] = [17, 21, 25];
 

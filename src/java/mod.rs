@@ -23,8 +23,8 @@ use std::collections::BTreeMap;
 use cortado_classfile::{ClassPath, Entry};
 pub use cortado_frontend::{Board, Collector, Driver, Foreign, Options, Part, Variables};
 use cortado_frontend::{Program, Sources};
-use cortado_runtime::GDB_SCRIPT;
 pub use cortado_runtime::{BOARDS, PORT_HEADER, PORTS};
+use cortado_runtime::{GDB_BORDER_SCRIPT, GDB_SCRIPT};
 
 pub use api::api_jars;
 pub use application::{Application, ApplicationFiles};
@@ -56,7 +56,8 @@ pub fn translate(jdk: &Jdk, application: &Application, options: Options) -> Resu
     analyze(jdk, application, options, |program| {
         let mut module = program.translate()?;
         module.declarations.paths = application.source_paths().clone();
-        module.declarations.script = Some((GDB_SCRIPT.0.into(), GDB_SCRIPT.1.into()));
+        let script = [GDB_SCRIPT.1, if program.has_c() { GDB_BORDER_SCRIPT } else { "" }].concat();
+        module.declarations.script = Some((GDB_SCRIPT.0.into(), script.into()));
         Ok(Translation { module, warnings: program.warnings() })
     })
 }

@@ -11,6 +11,8 @@ const MAIN: &str = "cortado_main";
 const TRAP: &str = "cortado_trap";
 /// The second name is for a module that also needs the stub as a leaf.
 pub(crate) const WITH_REGISTERS: [&str; 2] = ["cortado_with_registers", "cortado_save_registers"];
+/// A module that declares it is entered from code that has its own use for the context's register.
+pub(crate) const CONTEXT_READER: &str = "cortado_context_register";
 
 /// How to generate code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -149,7 +151,7 @@ fn bare_stubs(module: &mut Module, board: BareMetal) -> Result<(Option<StubJob>,
 fn declared_stubs(module: &Module, own: impl Fn(&str) -> Option<Work<'static>>) -> Vec<StubJob> {
     let work = |name: &str| match name {
         _ if WITH_REGISTERS.contains(&name) => Some(Work::WithRegisters),
-        "cortado_context_register" => Some(Work::ContextRegister),
+        CONTEXT_READER => Some(Work::ContextRegister),
         "cortado_resume" => Some(Work::Stub(Stub::Resume)),
         "cortado_call_on_stack" => Some(Work::Stub(Stub::CallOnStack)),
         "cortado_fill_words" => Some(Work::Bulk(BulkStub::Fill)),

@@ -1,5 +1,6 @@
 //! Debugs Java programs with gdb, on every target. `docs/debugging.md` says how to run more of this.
 
+mod border;
 mod command;
 mod differential;
 mod files;
@@ -40,6 +41,9 @@ fn main() {
         trials.push(Trial::test(format!("same-code/{target}/{level}"), move || {
             files::has_the_code_of(&meter(target, level)?, &Executable::build(target, &[level], classes(&METER)?)?)
         }));
+        // With the C library on every other target.
+        let has_libc = index % 2 == 0;
+        trials.push(Trial::test(format!("border/{target}/-O0"), move || border::is_crossed(target, "-O0", has_libc)));
         trials.push(Trial::test(format!("threads/{target}/{level}"), move || {
             let executable = Executable::build(target, &["-g", level], classes(&CREW)?)?;
             sessions::replay(&tools::sessions_folder().join("threads.txt"), &executable)
@@ -50,6 +54,9 @@ fn main() {
             .push(Trial::test(format!("sessions/thumb/{level}"), move || run_sessions("armv5-linux:cortex-m3", level)));
     }
     trials.push(Trial::test("differential/thumb/-Os", || step_programs("armv7-linux", "-Os")));
+    for (target, level) in [("mips-linux", "-Os"), ("x86_64-linux", "-O2")] {
+        trials.push(Trial::test(format!("border/{target}/{level}"), move || border::is_crossed(target, level, false)));
+    }
     let host = || targets::host_name();
     trials.push(Trial::test("core-file", move || files::a_core_file_has_frames_and_objects(&meter(&host(), "-O0")?)));
     trials.push(Trial::test("jar", move || files::a_backtrace_leads_from_a_jar_to_main(&host())));

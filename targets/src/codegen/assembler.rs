@@ -247,6 +247,7 @@ impl<'a, B: Backend> Assembler<'a, B> {
             let second = backend.dwarf_number_of_second_word(register).map(|number| (number, offset + 4));
             [(backend.dwarf_number(register), offset)].into_iter().chain(second)
         });
+        let saved = saved.chain(frame.borrowed.map(|(register, offset)| (backend.dwarf_number(register), offset)));
         for (register, offset) in saved.chain(link.map(|offset| (call_frame.return_address, offset))) {
             let offset = offset as i32 - frame.size as i32;
             self.rule(if present { FrameRule::Saved { register, offset } } else { FrameRule::Restored(register) });
@@ -256,6 +257,9 @@ impl<'a, B: Backend> Assembler<'a, B> {
     pub(super) fn enter_frame(&mut self) {
         let is_first = self.is_empty();
         B::encode_prologue(self);
+        if let Some((register, offset)) = self.frame.borrowed {
+            B::encode_stack_store(self, self.backend.description().layout.word(), register, offset);
+        }
         self.describe_frame(true);
         if is_first {
             self.prologue_end = self.mark();

@@ -37,6 +37,8 @@ pub struct FrameLayout {
     /// The registers to save, with their offsets. These rise with no gap, in the order of
     /// [`Abi::callee_saved`](super::Abi::callee_saved).
     pub saved: Vec<(PhysReg, u32)>,
+    /// A copy of the caller's value of the context's register, which only debuggers read.
+    pub(super) borrowed: Option<(PhysReg, u32)>,
     homes: Vec<(PhysReg, u32)>,
     spills: SecondaryMap<SpillSlot, u32>,
     slots: SecondaryMap<Slot, u32>,
@@ -47,6 +49,7 @@ impl FrameLayout {
         backend: &B,
         function: &MachineFunction<B>,
         allocation: &Allocation,
+        borrowed: Option<PhysReg>,
     ) -> Result<Self, String> {
         let word = backend.description().layout.word_bytes();
         let bottom = function.outgoing_bytes.unwrap_or(backend.abi().linkage_bytes);
@@ -56,7 +59,7 @@ impl FrameLayout {
             end = start + u64::from(size);
             start as u32
         };
-        let mut frame = Self::default();
+        let (mut frame, makes_calls) = (Self::default(), function.outgoing_bytes.is_some());
         if backend.keeps_floats_in_frame() && function.registers.values().any(|&contents| contents == Contents::Float) {
             let floats = backend.abi().machine.registers(RegClass::Float);
             frame.homes = floats.iter().map(|register| (register, place(8, 8))).collect();
@@ -65,6 +68,7 @@ impl FrameLayout {
             let size = if class == RegClass::Float { 8 } else { word };
             frame.spills[slot] = place(size, size);
         }
+        frame.borrowed = borrowed.filter(|_| makes_calls).map(|register| (register, place(word, word)));
         let mut slots: Vec<_> = function.slots.iter().collect();
         slots.sort_by_key(|(_, data)| data.size);
         for (slot, data) in slots {
@@ -74,7 +78,6 @@ impl FrameLayout {
             return Err(format!("its frame needs {end} bytes, and the limit is {LARGEST_FRAME}"));
         }
         let saved = backend.registers_to_save(allocation.used_callee_saved());
-        let makes_calls = function.outgoing_bytes.is_some();
         if makes_calls || !saved.is_empty() || end > bottom.into() {
             frame.complete(backend, end as u32, saved, makes_calls);
         } else {

@@ -1,6 +1,6 @@
 //! Takes one function through the code generator.
 
-use cortado_ir::{Function, Module, Symbol};
+use cortado_ir::{Function, Module, Op, Symbol};
 use cranelift_entity::EntitySet;
 
 use super::layout::Graph;
@@ -9,6 +9,7 @@ use super::{
     Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Imports, Stub, emit, indexing, listing,
     loop_addresses, select, switch, traced_slots,
 };
+use crate::compile::CONTEXT_READER;
 use crate::{CallSite, CompiledFunction, Error, Options};
 
 /// One function to compile. A [`Target`](crate::Target) [runs](Self::run) it with its back end.
@@ -77,7 +78,8 @@ impl Job<'_> {
             cortado_regalloc::check(&machine, &abi.machine, &allocation).map_err(|error| error.to_string())?;
         }
         machine.assign_operands(&allocation, abi.stack_pointer);
-        let frame = FrameLayout::new(backend, &machine, &allocation)?;
+        let borrowed = B::CONTEXT_REGISTER.filter(|_| self.borrows_context_register(&function));
+        let frame = FrameLayout::new(backend, &machine, &allocation, borrowed)?;
         let mut assembler = Assembler::new(backend, &frame);
         assembler.timeline = tracker.as_ref().map(|_| Timeline::default());
         emit::emit(&mut assembler, &machine, &allocation, self.options);
@@ -87,6 +89,11 @@ impl Job<'_> {
             tracker.describe((backend, &frame), (machine, &allocation), &timeline, &mut compiled);
         }
         Ok(compiled)
+    }
+
+    fn borrows_context_register(&self, function: &Function) -> bool {
+        self.module.find(CONTEXT_READER).is_some()
+            && function.placed_insts().any(|inst| function.insts[inst].op == Op::SetContext)
     }
 
     fn with_registers<B: Backend>(&self, backend: &B) -> Result<CompiledFunction, String> {

@@ -1,7 +1,7 @@
 //! The bodies of native methods, by JNI or by the annotations of `cortado.c`.
 //!
-//! A call that is not a leaf goes through a *thunk*, which has no references in its frame and so can run while the
-//! thread is blocked. Its arguments and result pass through the caller's stack.
+//! A call goes through a *thunk*, which has no references in its frame and so can run while the thread is blocked.
+//! Unless it is a leaf, its arguments and result pass through the caller's stack.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::world::{Binding, Helper, Marks, Method, MethodId, Provider, STRING, S
 const SLOT_BYTES: usize = 8;
 /// The runtime's `Pins.BYTES`, for the widest words.
 const PIN_BYTES: usize = 16;
-const THUNK: &str = "(Lcortado/runtime/Address;Lcortado/runtime/Address;)Lcortado/runtime/Address;";
+const BLOCKED_THUNK: &str = "(Lcortado/runtime/Address;Lcortado/runtime/Address;)Lcortado/runtime/Address;";
 const PRIVATE_STATIC_NATIVE_SYNTHETIC: AccessFlags = AccessFlags(0x110a);
 const RETHROW: Helper = Helper::new("Crossings", "rethrow");
 
@@ -60,7 +60,7 @@ pub(super) fn function(emitter: &mut Emitter, annotation: &Annotation) -> Result
         };
     }
     let result_type = types.result.as_ref().map(|ty| emitter.world.type_of(&carrier(ty)));
-    let call = if is_leaf { call_directly } else { call_blocked };
+    let call = if is_leaf { call_leaf } else { call_blocked };
     let result = call(emitter, callee, &arguments, result_type)?;
 
     // A string that comes back may lie in one that was passed, so it is read while that is pinned.
@@ -132,9 +132,13 @@ pub(super) fn native_method(world: &mut World, method: MethodId) -> Result<Body>
     if linked.is_some() || may_be_registered {
         return world.write_body(method, |emitter| call_by_jni(emitter, linked, &symbols, &declaration));
     }
+    let help = match foreign.is_some_and(|foreign| symbols.iter().any(|symbol| foreign.defines_in_cxx(symbol))) {
+        true => "an input has it as a function of C++; declare it `extern \"C\"`",
+        false => "add the object or library that has it, or build with --with jni to load that at run time",
+    };
     let problem =
         Problem::new(format!("no input has `{}`, for the native method `{}`", symbols[0], world.method_name(method)))
-            .help("add the object or library that has it, or build with --with jni to load that at run time")
+            .help(help)
             .throws(Helper::UNSUPPORTED, declaration);
     let mut emitter = Emitter::new(world, method)?;
     emitter.fail(&problem);
@@ -195,7 +199,7 @@ fn call_by_jni(emitter: &mut Emitter, linked: Option<String>, symbols: &[String;
     let mut arguments = vec![code, emitter.helper_result(Helper::new("jni/Jni", "environment"), &[])?];
     for &value in &values {
         arguments.push(if value.ty == Type::Ref {
-            emitter.helper_result(locals_helper("add"), &[locals, value])?
+            emitter.helper_result(locals_helper("addArgument"), &[locals, value])?
         } else {
             value
         });
@@ -233,6 +237,22 @@ fn call_directly(
     }
 }
 
+/// The same through a thunk, which is where a debugger finds the call until the optimiser inlines it.
+fn call_leaf(
+    emitter: &mut Emitter,
+    callee: Option<MethodId>,
+    arguments: &[Register],
+    result: Option<Type>,
+) -> Result<Option<Register>> {
+    let types = emitter.world.java_signature(emitter.method)?;
+    let thunk = add_thunk(emitter, &carrier_descriptor(&types.parameters, types.result.as_ref()), |thunk| {
+        let result = call_directly(thunk, callee, &thunk.parameters.clone(), result)?;
+        thunk.end(Exit::Return(result));
+        Ok(())
+    })?;
+    emitter.call(thunk, arguments)
+}
+
 /// The same, while collections may go on.
 fn call_blocked(
     emitter: &mut Emitter,
@@ -240,10 +260,7 @@ fn call_blocked(
     arguments: &[Register],
     result: Option<Type>,
 ) -> Result<Option<Register>> {
-    let declared = &emitter.world[emitter.method];
-    let (class, name) = (declared.class, format!("{}<thunk>", declared.name));
-    let marks = Marks { uninterruptible: true, ..Marks::default() };
-    let thunk = Emitter::generate(emitter.world, class, (&name, THUNK), marks, |thunk| {
+    let thunk = add_thunk(emitter, BLOCKED_THUNK, |thunk| {
         let (registers, slots) = (thunk.parameters[0], thunk.parameters[1]);
         let context = thunk.helper_result(Helper::new("Crossings", "leave"), &[registers])?;
         let load = |(index, argument): (usize, &Register)| thunk.load_raw(argument.ty, slots, index * SLOT_BYTES);
@@ -262,6 +279,22 @@ fn call_blocked(
     let thunk = emitter.word_result(Primitive::CodeAddress(thunk), &[]);
     emitter.call_helper(Helper::new("Registers", "call"), &[thunk, slots])?;
     Ok(result.map(|ty| emitter.load_raw(ty, slots, 0)))
+}
+
+fn add_thunk(
+    emitter: &mut Emitter,
+    descriptor: &str,
+    write: impl FnOnce(&mut Emitter) -> Result<()>,
+) -> Result<MethodId> {
+    let declared = &emitter.world[emitter.method];
+    let (class, name) = (declared.class, format!("{}<thunk>", declared.name));
+    Emitter::generate(
+        emitter.world,
+        class,
+        (&name, descriptor),
+        Marks { uninterruptible: true, ..Marks::default() },
+        write,
+    )
 }
 
 /// Adds a method that stands for a C function.

@@ -193,10 +193,28 @@ fn add_entry(
         let crossing = emitter.stack_memory(CROSSING_BYTES);
         emitter.call_helper(Helper::new("Crossings", "enter"), &[crossing, context])?;
         let result = emitter.call_address(&operands, result_type);
-        emitter.call_helper(Helper::new("Crossings", "exit"), &[crossing])?;
-        emitter.end(Exit::Return(result));
-        Ok(())
+        let callers = emitter.helper_result(Helper::new("Crossings", "exit"), &[crossing])?;
+        return_to_c(emitter, callers, result)
     })
+}
+
+/// The entry itself gives C its value of the context's register, so that its frame tells debuggers where that is.
+fn return_to_c(emitter: &mut Emitter, callers: Register, result: Option<Register>) -> Result<()> {
+    let mut keep = |value: Register| {
+        let variable = emitter.variable(value.ty);
+        emitter.assign(variable, value, None);
+        variable
+    };
+    let (callers, result) = (keep(callers), result.map(keep));
+    let borrows = emitter.helper_result(Helper::new("Crossings", "borrowsRegister"), &[])?;
+    let [give_back, done] = [emitter.label(), emitter.label()];
+    emitter.end(Exit::Branch(borrows, [give_back, done]));
+    emitter.begin(give_back, None);
+    emitter.perform(Action::Machine(Primitive::Op(Op::SetContext)), &[callers]);
+    emitter.end(Exit::Jump(done));
+    emitter.begin(done, None);
+    emitter.end(Exit::Return(result));
+    Ok(())
 }
 
 /// Stores the values side by side in the frame.

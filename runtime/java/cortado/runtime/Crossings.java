@@ -100,7 +100,7 @@ public final class Crossings {
             Platform.fatal("C has called Java from a leaf function, a signal handler, or with another thread's JNIEnv\n");
         }
         reclaimSegment(context);
-        if (!Build.IS_X86) {
+        if (borrowsRegister()) {
             crossing.storeWord(CALLERS_REGISTER, contextRegister());
             ThreadContext.install(context);
         }
@@ -111,9 +111,16 @@ public final class Crossings {
         ThreadContext.store(ThreadContext.CROSSING, crossing);
     }
 
-    /** The last thing that it does. */
+    /** Whether the context is in a register that an entry must give back to C. */
+    @Inline
     @Uninterruptible
-    static void exit(Address crossing) {
+    static boolean borrowsRegister() {
+        return !Build.IS_X86;
+    }
+
+    /** The last thing that an entry calls. Gives what C had in that register. */
+    @Uninterruptible
+    static Address exit(Address crossing) {
         Address anchor = crossing.loadWord(ANCHOR);
         ThreadContext.store(ThreadContext.CROSSING, crossing.loadWord(OUTER));
         if (Incremental.ENABLED) {
@@ -121,9 +128,7 @@ public final class Crossings {
             Watermarks.cross((anchor.isZero() ? Address.of(-1) : stackPointer(anchor)).minus(1));
         }
         Safepoints.blockQuickly(anchor);
-        if (!Build.IS_X86) {
-            ThreadContext.install(crossing.loadWord(CALLERS_REGISTER));
-        }
+        return borrowsRegister() ? crossing.loadWord(CALLERS_REGISTER) : Address.zero();
     }
 
     /** The optimiser removes stack checks by the calls that it sees, and it does not see C's. */
