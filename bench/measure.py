@@ -45,6 +45,10 @@ class Cost:
     kilobytes: int = 0
 
 
+def jdk_home() -> Path:
+    return Path(shutil.which("javac") or "javac").resolve().parent.parent
+
+
 def header(source: Path, key: str) -> list[str]:
     """The words of a program's line `// key: ...`."""
     line = re.search(rf"^// {key}:(.*)", source.read_text(), re.MULTILINE)
@@ -89,7 +93,7 @@ class Bench:
         return classes
 
     def pack_java_base(self) -> None:
-        jdk = Path(shutil.which("javac") or "javac").resolve().parent.parent
+        jdk = jdk_home()
         self.run(jdk / "bin/jimage", "extract", "--include", "regex:/java.base/java/.*", jdk / "lib/modules")
         with zipfile.ZipFile(self.folder / "java.base.jar", "w") as jar:
             for file in sorted((self.folder / "java.base").rglob("*.class")):

@@ -25,8 +25,9 @@ public final class CProgram {
         }
     }
 
-    /** Runs the constructors, unless the C library has. */
+    /** Readies the border, and runs the constructors unless the C library has. */
     static void construct() {
+        RemoteFences.ask();
         if (!Build.IS_GUEST) {
             for (Address entry = constructors(); entry.isBelow(constructorsEnd()); entry = entry.plus(WORD_BYTES)) {
                 call(entry.loadWord(0));

@@ -29,6 +29,9 @@ public final class Linux {
     /** Has 64-bit seconds. A 32-bit kernel before 5.1 lacks it. */
     static final int CLOCK_GETTIME64 = Abi.pick(228, 403, 403, 403, 4403);
 
+    /** A kernel before 4.3 lacks it. */
+    static final int MEMBARRIER = Abi.pick(324, 365, 375, 389, 4358);
+
     static final int CLOCK_REALTIME = 0;
     static final int CLOCK_MONOTONIC = 1;
     static final int PATH_MAX = 4096;

@@ -106,6 +106,7 @@ final class Safepoints {
             return;
         }
         STOPPING.set(1);
+        RemoteFences.heavy();
         while (true) {
             ARRIVED.set(0);
             Fences.full();
@@ -171,8 +172,14 @@ final class Safepoints {
         Fences.release();
         ThreadContext.store(ThreadContext.BLOCKED, Address.of(1));
         if (Parts.threads() && STOPPING.get() != 0) {
-            block(registers);
+            blockForStopper(registers);
         }
+    }
+
+    @Cold
+    @Uninterruptible
+    private static void blockForStopper(Address registers) {
+        block(registers);
     }
 
     /** {@link #unblock}, with its usual case in line. */
@@ -180,12 +187,18 @@ final class Safepoints {
     @Uninterruptible
     static void unblockQuickly() {
         ThreadContext.store(ThreadContext.BLOCKED, Address.zero());
-        Fences.full();
+        RemoteFences.light();
         if (STOPPING.get() != 0 || !ThreadContext.load(ThreadContext.SUSPENDED).isZero()) {
-            unblock();
+            unblockAfterStopper();
         }
         Fences.acquire();
         Watermarks.resume();
+    }
+
+    @Cold
+    @Uninterruptible
+    private static void unblockAfterStopper() {
+        unblock();
     }
 
     /** Each side writes its own word before it reads the other's, so a stopper and a leaver cannot miss each other. */

@@ -4,8 +4,8 @@ import cortado.annotation.JniFunction;
 import jdk.internal.misc.Unsafe;
 
 /**
- * JNI's access to fields. Each function also serves static fields, where C passes a class for the object. Coming back
- * into Java is a full fence, so this order is enough for a volatile field.
+ * JNI's access to fields. Each function also serves static fields, where C passes a class for the object, and
+ * volatile ones.
  */
 final class FieldFunctions {
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
@@ -14,91 +14,91 @@ final class FieldFunctions {
 
     @JniFunction({95, 145})
     static Object getObjectField(Object object, Member field) {
-        return UNSAFE.getReferenceAcquire(field.base(object), field.offset);
+        return UNSAFE.getReferenceVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({104, 154})
     static void setObjectField(Object object, Member field, Object value) {
-        UNSAFE.putReferenceRelease(field.base(object), field.offset, value);
+        UNSAFE.putReferenceVolatile(field.base(object), field.offset, value);
     }
 
     @JniFunction({96, 146})
     static boolean getBooleanField(Object object, Member field) {
-        return UNSAFE.getBooleanAcquire(field.base(object), field.offset);
+        return UNSAFE.getBooleanVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({105, 155})
     static void setBooleanField(Object object, Member field, boolean value) {
-        UNSAFE.putBooleanRelease(field.base(object), field.offset, value);
+        UNSAFE.putBooleanVolatile(field.base(object), field.offset, value);
     }
 
     @JniFunction({97, 147})
     static byte getByteField(Object object, Member field) {
-        return UNSAFE.getByteAcquire(field.base(object), field.offset);
+        return UNSAFE.getByteVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({106, 156})
     static void setByteField(Object object, Member field, byte value) {
-        UNSAFE.putByteRelease(field.base(object), field.offset, value);
+        UNSAFE.putByteVolatile(field.base(object), field.offset, value);
     }
 
     @JniFunction({98, 148})
     static char getCharField(Object object, Member field) {
-        return UNSAFE.getCharAcquire(field.base(object), field.offset);
+        return UNSAFE.getCharVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({107, 157})
     static void setCharField(Object object, Member field, char value) {
-        UNSAFE.putCharRelease(field.base(object), field.offset, value);
+        UNSAFE.putCharVolatile(field.base(object), field.offset, value);
     }
 
     @JniFunction({99, 149})
     static short getShortField(Object object, Member field) {
-        return UNSAFE.getShortAcquire(field.base(object), field.offset);
+        return UNSAFE.getShortVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({108, 158})
     static void setShortField(Object object, Member field, short value) {
-        UNSAFE.putShortRelease(field.base(object), field.offset, value);
+        UNSAFE.putShortVolatile(field.base(object), field.offset, value);
     }
 
     @JniFunction({100, 150})
     static int getIntField(Object object, Member field) {
-        return UNSAFE.getIntAcquire(field.base(object), field.offset);
+        return UNSAFE.getIntVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({109, 159})
     static void setIntField(Object object, Member field, int value) {
-        UNSAFE.putIntRelease(field.base(object), field.offset, value);
+        UNSAFE.putIntVolatile(field.base(object), field.offset, value);
     }
 
     @JniFunction({101, 151})
     static long getLongField(Object object, Member field) {
-        return UNSAFE.getLongAcquire(field.base(object), field.offset);
+        return UNSAFE.getLongVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({110, 160})
     static void setLongField(Object object, Member field, long value) {
-        UNSAFE.putLongRelease(field.base(object), field.offset, value);
+        UNSAFE.putLongVolatile(field.base(object), field.offset, value);
     }
 
     @JniFunction({102, 152})
     static float getFloatField(Object object, Member field) {
-        return UNSAFE.getFloatAcquire(field.base(object), field.offset);
+        return UNSAFE.getFloatVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({111, 161})
     static void setFloatField(Object object, Member field, float value) {
-        UNSAFE.putFloatRelease(field.base(object), field.offset, value);
+        UNSAFE.putFloatVolatile(field.base(object), field.offset, value);
     }
 
     @JniFunction({103, 153})
     static double getDoubleField(Object object, Member field) {
-        return UNSAFE.getDoubleAcquire(field.base(object), field.offset);
+        return UNSAFE.getDoubleVolatile(field.base(object), field.offset);
     }
 
     @JniFunction({112, 162})
     static void setDoubleField(Object object, Member field, double value) {
-        UNSAFE.putDoubleRelease(field.base(object), field.offset, value);
+        UNSAFE.putDoubleVolatile(field.base(object), field.offset, value);
     }
 }

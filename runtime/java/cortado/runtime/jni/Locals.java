@@ -39,7 +39,7 @@ public final class Locals {
     @NoStackCheck
     static Locals reserve(int count) {
         Locals locals = current();
-        if (count > locals.objects.length - locals.top) {
+        if (count > 0 && count > locals.objects.length - locals.top) {
             locals.grow(count);
         }
         return locals;
@@ -65,15 +65,14 @@ public final class Locals {
     @Inline
     @NoStackCheck
     Address add(Object object) {
-        if (object == null) {
-            return Address.zero();
-        }
-        if (object instanceof Class) {
-            return Address.of(object).plus(Handles.CLASS);
-        }
-        int index = holeCount > 0 && holes[holeCount - 1] >= base ? holes[--holeCount] : top++;
-        objects[index] = object;
-        return Address.of(index + 1 << Handles.KIND_BITS);
+        return add(object, true);
+    }
+
+    /** The same in a frame that has just been opened, and so has no holes. */
+    @Inline
+    @NoStackCheck
+    Address addArgument(Object object) {
+        return add(object, false);
     }
 
     /** What a native method has returned. With an exception pending, the handle may be junk. */
@@ -115,11 +114,39 @@ public final class Locals {
 
     @Inline
     @NoStackCheck
-    private void cut(int end) {
-        while (top > end) {
-            objects[--top] = null;
+    private Address add(Object object, boolean fillsHoles) {
+        if (object == null) {
+            return Address.zero();
         }
-        while (holeCount > 0 && holes[holeCount - 1] >= end) {
+        if (object instanceof Class) {
+            return Address.of(object).plus(Handles.CLASS);
+        }
+        int index = fillsHoles && holeCount > 0 && holes[holeCount - 1] >= base ? holes[--holeCount] : top++;
+        objects[index] = object;
+        return Address.of(index + 1 << Handles.KIND_BITS);
+    }
+
+    /** A hole is below the top, so a frame with no references has none. */
+    @Inline
+    @NoStackCheck
+    private void cut(int end) {
+        int index = top;
+        if (index != end) {
+            Object[] places = objects;
+            do {
+                places[--index] = null;
+            } while (index != end);
+            top = end;
+            if (holeCount != 0) {
+                dropHoles();
+            }
+        }
+    }
+
+    @Cold
+    @NoStackCheck
+    private void dropHoles() {
+        while (holeCount > 0 && holes[holeCount - 1] >= top) {
             holeCount--;
         }
     }
@@ -133,6 +160,9 @@ public final class Locals {
     private void grow(int count) {
         int room = Math.max(top + count, 2 * objects.length);
         holes = Arrays.copyOf(holes, room);
-        objects = Arrays.copyOf(objects, room);
+        // The analysis must see that this is exactly an Object[], so that a store needs no check.
+        Object[] larger = new Object[room];
+        System.arraycopy(objects, 0, larger, 0, top);
+        objects = larger;
     }
 }
