@@ -72,6 +72,8 @@ class Crossing:
     is_interrupted = False
     # Someone who has stopped in the border's own code wants to see it.
     began_there = False
+    # Its own steps run the hooks too.
+    is_ending = False
 
     @classmethod
     def begin(cls, command: str) -> None:
@@ -99,10 +101,15 @@ class Crossing:
     @classmethod
     def end(cls) -> None:
         cls.close()
-        has_moved = False
-        while gdb.selected_thread() and not (cls.is_interrupted or cls.began_there) and (command := way_out(cls.command)):
-            gdb.execute(f"with suppress-cli-notifications on -- {command}", to_string=True)
-            has_moved = True
+        if cls.began_there:
+            return
+        has_moved, cls.is_ending = False, True
+        try:
+            while gdb.selected_thread() and not cls.is_interrupted and (command := way_out(cls.command)):
+                gdb.execute(f"with suppress-cli-notifications on -- {command}", to_string=True)
+                has_moved = True
+        finally:
+            cls.is_ending = False
         if has_moved and gdb.selected_thread():
             gdb.execute("frame")
 
@@ -114,6 +121,8 @@ class StepAcross(gdb.Command):
         super().__init__("java-step-across", gdb.COMMAND_OBSCURE)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
+        if Crossing.is_ending:
+            return
         if argument == "end":
             Crossing.end()
         else:
@@ -153,6 +162,8 @@ if gdb.convenience_variable("_cortado_border") is None:
     gdb.events.breakpoint_created.connect(keep_to_the_program)
     gdb.frame_filters[BorderFilter.name] = BorderFilter()
     gdb.execute("define hook-next\njava-step-across next\nend")
-    gdb.execute("define hookpost-next\njava-step-across end\nend")
+    gdb.execute("define hookpost-next\njava-when-stopped java-step-across end\nend")
     gdb.execute("define hook-step\njava-step-across step\nend")
-    gdb.execute("define hookpost-step\njava-step-across end\njava-step-through\nend")
+    gdb.execute(
+        "define hookpost-step\njava-when-stopped java-step-across end\njava-when-stopped java-step-through\nend"
+    )

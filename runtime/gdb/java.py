@@ -435,6 +435,31 @@ class StepThrough(gdb.Command):
             gdb.execute("step")
 
 
+class WhenStopped(gdb.Command):
+    """Run a command once the program has stopped. At the prompt, a hook after `step` runs while it is still running."""
+
+    def __init__(self) -> None:
+        super().__init__("java-when-stopped", gdb.COMMAND_OBSCURE)
+        self.waiting: list[str] = []
+        gdb.events.exited.connect(self.run_waiting)
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        thread = gdb.selected_thread()
+        if not thread or not thread.is_running():
+            gdb.execute(argument)
+            return
+        if not self.waiting:
+            gdb.events.stop.connect(self.run_waiting)
+        self.waiting.append(argument)
+
+    def run_waiting(self, event: object) -> None:
+        commands, self.waiting = self.waiting, []
+        if commands:
+            gdb.events.stop.disconnect(self.run_waiting)
+        for command in commands:
+            gdb.execute(command)
+
+
 def on_stop(event: gdb.StopEvent) -> None:
     for point in getattr(event, "breakpoints", ()):
         if isinstance(point, Throw):
@@ -451,8 +476,9 @@ def install() -> None:
     CatchException()
     Sources()
     StepThrough()
+    WhenStopped()
     gdb.events.stop.connect(on_stop)
-    gdb.execute("define hookpost-step\njava-step-through\nend")
+    gdb.execute("define hookpost-step\njava-when-stopped java-step-through\nend")
     gdb.execute(f"skip -rfunction ^{re.escape(RUNTIME)}", to_string=True)
     # Objects refer to each other in cycles.
     gdb.execute("set print max-depth 3")
