@@ -158,6 +158,16 @@ fn a_function_of_the_c_library_needs_no_flag() {
 }
 
 #[test]
+fn a_constructor_that_calls_java_before_the_c_library_calls_main_is_told_so() {
+    let shop = Workshop::new("x86_64-linux");
+    shop.project.write("Main.java", main_class("Main", "}\n@cortado.c.CExport static void early() {"));
+    shop.project.write("eager.c", "void early(void); __attribute__((constructor)) void eager(void) { early(); }");
+    shop.gcc("-c eager.c");
+    let outcome = shop.cortado("run -O0 Main.java eager.o -lc");
+    assert!(outcome.status == Some(134) && outcome.stderr.contains("before main"), "{outcome:?}");
+}
+
+#[test]
 fn a_wrong_binding_says_what_c_can_take() {
     let source = "import cortado.c.*; class Main {
         @CFunction static native void takes(Object object);

@@ -85,6 +85,9 @@ public final class Attachments {
     @Needs("threads")
     @Uninterruptible
     private static Address attachGuest() {
+        if (!Build.IS_LIBRARY && Safepoints.contexts.isZero()) {
+            Platform.fatal("C has called Java before main, as from a constructor\n");
+        }
         Safepoints.takeTokenFromOutside();
         boolean isFirst = !started;
         if (isFirst) {

@@ -10,7 +10,7 @@ import cortado.annotation.Uninterruptible;
 @Uninterruptible
 final class RemoteFences {
     /** Asking takes milliseconds once a process has threads, as the host of a library may. */
-    private static final boolean IS_POSSIBLE = Build.WITH_C && !Build.IS_LIBRARY && !Build.ON_BOARD;
+    private static final boolean IS_POSSIBLE = Build.WITH_C && !Build.IS_LIBRARY && !Build.IN_FIRMWARE;
 
     private static final int PRIVATE_EXPEDITED = 1 << 3;
     private static final int REGISTER_PRIVATE_EXPEDITED = 1 << 4;
