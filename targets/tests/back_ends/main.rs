@@ -1,5 +1,6 @@
 //! Tests of every built-in back end, most of which link and run what it generates.
 
+mod catalog;
 mod hardware;
 mod harness;
 mod listings;
