@@ -201,7 +201,7 @@ public class Scheduling {
     @CExport("scheduling_run")
     static void run() throws InterruptedException, IOException {
         if (System.in.read() == 's') {
-            startVisitor(2048);
+            startVisitor(1024);
         }
         priorities();
         monitors();

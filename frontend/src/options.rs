@@ -21,7 +21,7 @@ pub struct Options {
     pub foreign: Option<Foreign>,
     /// The board that the program runs on, if it is not for Linux.
     pub board: Option<Board>,
-    /// Whether it runs on the tasks of an RTOS, through a port. It must then be a library, and of a board only the CPU counts.
+    /// Whether it runs on the tasks of an RTOS. It must then be a library, and of a board only the CPU counts.
     pub rtos: bool,
     /// Whether the application's `assert` statements run.
     pub assertions: bool,

@@ -64,9 +64,8 @@ static void live(void *argument) {
 bool cortado_port_spawn(struct cortado_task *task, const char *name, size_t stack_bytes) {
     size_t words = stack_bytes / sizeof(StackType_t) + 1;
     TaskHandle_t handle;
-    if ((configSTACK_DEPTH_TYPE) words != words || xTaskCreate(live, name, words, task, tskIDLE_PRIORITY, &handle) != pdPASS) {
-        return false;
-    }
+    if ((configSTACK_DEPTH_TYPE) words != words) return false;
+    if (xTaskCreate(live, name, words, task, tskIDLE_PRIORITY, &handle) != pdPASS) return false;
     task->port[HANDLE] = (uintptr_t) handle;
     return true;
 }

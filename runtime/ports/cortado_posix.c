@@ -14,6 +14,11 @@
 #include <time.h>
 #include <unistd.h>
 
+/* QEMU's user mode hangs on a mutex that inherits priority, if the byte order is not the host's. */
+#ifndef CORTADO_MUTEX_PROTOCOL
+#define CORTADO_MUTEX_PROTOCOL PTHREAD_PRIO_INHERIT
+#endif
+
 int cortado_detach_thread(void);
 
 enum { ORDINARY_LEVELS = 10, NANOS_PER_SECOND = 1000000000 };
@@ -45,7 +50,7 @@ static void make_mutex(pthread_mutex_t *mutex, int type) {
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_settype(&attributes, type);
-    pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+    pthread_mutexattr_setprotocol(&attributes, CORTADO_MUTEX_PROTOCOL);
     /* Not every system can inherit priority. */
     if (pthread_mutex_init(mutex, &attributes) != 0) {
         pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_NONE);

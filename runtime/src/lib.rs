@@ -43,7 +43,8 @@ pub fn sources(release: u32) -> Vec<(&'static str, &'static str)> {
     chosen.collect()
 }
 
-/// A folder is called `java`, `java-board` or `java-rtos`, with `-since-N` and `-before-N` after that if it is only for some releases.
+/// A folder is called `java`, `java-board` or `java-rtos`. If it is only for some releases, `-since-N` and `-before-N`
+/// follow that.
 fn serves(folder: &str, release: u32) -> bool {
     let bound = |word| folder.split('-').skip_while(|&other| other != word).nth(1)?.parse().ok();
     (bound("since").unwrap_or(0)..bound("before").unwrap_or(u32::MAX)).contains(&release)

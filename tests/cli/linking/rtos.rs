@@ -69,7 +69,9 @@ fn posix_threads_of_java_and_c_share_a_queue_and_a_semaphore() {
     on(if is_slow_run() { &TOOLCHAINS } else { &TOOLCHAINS[..1] }, |shop| {
         shop.copy(&["conformance/rtos/Workers.java", "conformance/rtos/workers.c"]);
         shop.project.cortado("port posix").success();
-        shop.gcc("-Wextra -c cortado_posix.c workers.c");
+        let is_big_endian = ["powerpc-linux", "mips-linux"].contains(&shop.toolchain.target);
+        let protocol = if is_big_endian { "-DCORTADO_MUTEX_PROTOCOL=PTHREAD_PRIO_NONE" } else { "" };
+        shop.gcc(&format!("-Wextra {protocol} -c cortado_posix.c workers.c"));
         let flags = format!("--rtos {} --gc-verify --gc-stress 29", OPTIONS[shop.index() % 3]);
         shop.cortado(&format!("build {flags} Workers.java workers.o cortado_posix.o -o program")).success();
         assert_eq!(shop.run("program").success(), "made 40200, took 40200, clocks true, input -1\nhook\nstopped\n");

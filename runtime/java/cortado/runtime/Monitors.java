@@ -239,7 +239,7 @@ public final class Monitors {
         return Address.zero();
     }
 
-    /** The context of the thread that holds a monitor; zero if that is just taking or releasing it. None may start or end. */
+    /** The context of a monitor's owner; zero if that is just taking or releasing it. No thread may start or end. */
     @Uninterruptible
     static Address ownerOf(Object object) {
         Address context = Safepoints.contexts;
