@@ -7,6 +7,8 @@ use crate::project::{Outcome, Project, main_class};
 
 const OPTIONS: [&str; 3] = ["-Os --gc incremental", "-O2 --gc generational", "-O0 --gc compact"];
 
+const PACKAGES: &str = "make, gcc-arm-linux-gnueabi, libc6-dev-armel-cross and qemu-system-arm";
+
 const SCHEDULED: &str = "preempted abcde\ngranted true caf? 12\ngranted false 5 ? and much mo 15\nlocked 976\n\
     notified 976\nstopped in time at 2\nresumed in time at 2\ninherited 999 in time 32\noverflowed SSSS\n\
     no room for a stack\n40 visits leaked 0\n";
@@ -26,11 +28,7 @@ fn firmware() -> Workshop {
 fn run(shop: &Workshop, input: char) -> Outcome {
     shop.project.write("run.sh", format!("echo {input} | make --silent run"));
     let outcome = shop.within_time("sh", "run.sh");
-    assert!(
-        !outcome.stdout.is_empty(),
-        "this needs cargo, and the Debian packages of scripts/test: {}",
-        outcome.stderr
-    );
+    assert!(!outcome.stdout.is_empty(), "this needs the Debian packages {PACKAGES}: {}", outcome.stderr);
     assert!(!outcome.stderr.contains(".c:"), "{}", outcome.stderr);
     outcome
 }
