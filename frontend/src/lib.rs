@@ -93,6 +93,9 @@ impl Program {
                 let program = Self::analyze(sources, Options { variables: Variables::Readable, ..options })?;
                 Ok(Self { has_fixed_variables: true, ..program })
             }
+            Ok(reach) if options.with.contains(&Part::Modules) && reach.options_for_imports().is_some() => {
+                Err(modules::no_c())
+            }
             Ok(reach) if let Some(options) = reach.options_for_imports() => {
                 drop(reach);
                 Self::analyze(sources, options)

@@ -28,6 +28,8 @@ pub struct Base {
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Feature {
+    /// What the program knows it by.
+    pub name: String,
     /// Its classes and resources.
     pub classes: ClassPath,
     /// Patterns for the classes that it exports, and for the resources that it keeps.
@@ -88,6 +90,10 @@ pub struct Linkage {
     pub targets: Vec<(Symbol, u32)>,
     /// The record of the resources in the metadata.
     pub resources: u32,
+    /// The classes that it describes and that another image may bring, each with its record in the metadata.
+    pub supplements: Vec<(Symbol, u32)>,
+    /// The names of its lists of providers, each with the classes in it, one to a line.
+    pub services: BTreeMap<String, String>,
     /// Its proxy classes.
     pub proxies: Vec<Symbol>,
 }
@@ -132,10 +138,17 @@ impl Base {
                 .into());
         }
         let reach = reach.extend(placement.resolve(&module, self.addresses), feature)?;
+        if reach.options_for_imports().is_some() {
+            return Err(no_c());
+        }
         let (module, linkage) = translate::translate_feature(&reach)?;
         let lacks = reach.extension().into_iter().flat_map(|extension| extension.warnings.iter().cloned());
         Ok((module, linkage, lacks.chain(reach.warnings()).collect()))
     }
+}
+
+pub(crate) fn no_c() -> Error {
+    Problem::new("neither a module nor its base can call C").into()
 }
 
 /// A number that tells whether two translations of a program are the same. Debug information does not count.

@@ -9,7 +9,9 @@ import gdb
 IMAGE_CHECKSUM = 12
 IMAGE_NAME = 56
 TRAILER_BYTES = 16
-ENTRY = 24
+
+SHT_NOBITS = 8
+SHF_ALLOC = 2
 
 
 class ModuleFiles(gdb.Command):
@@ -51,29 +53,39 @@ class ModuleFiles(gdb.Command):
     def add(self, image: int, state: int) -> str | None:
         start, length = image + self.number(image + IMAGE_NAME, 4), self.number(image + IMAGE_NAME + 4, 4)
         name = self.memory(start, 2 * length).decode("utf-16-be" if self.order() == ">" else "utf-16-le") + ".mod"
-        executable = gdb.current_progspace().filename or ""
+        executable = getattr(gdb.current_progspace(), "filename", None) or ""
         path = os.environ.get("CORTADO_MODULE_PATH", "").split(":")
         for folder in [*self.folders, *filter(None, path), os.path.dirname(executable)]:
             file = os.path.abspath(os.path.join(folder, name))
-            if (linked := self.link_address(file, image)) is not None:
+            if sections := self.sections(file, image, state):
                 quoted = file.replace("\\", "\\\\").replace('"', '\\"')
-                places = f"-o {(image - linked) % 2**64:#x} -s .bss {state:#x}"
+                places = " ".join(f"-s {section} {address:#x}" for section, address in sections.items())
                 gdb.execute(f'with confirm off -- add-symbol-file "{quoted}" {places}', to_string=True)
                 return file
         gdb.write(f"warning: cannot find the {name} that is loaded; name its folder with java-modules\n", gdb.STDERR)
         return None
 
-    def link_address(self, file: str, image: int) -> int | None:
-        """Where the file's symbols take its image to be, if it is the image that is loaded. That is its entry point."""
+    def sections(self, file: str, image: int, state: int) -> dict[str, int]:
+        """Where each section of a file is in memory; nothing unless its image is the one that is loaded."""
         try:
             with open(file, "rb") as stream:
                 contents = stream.read()
-            (offset,) = struct.unpack_from(self.order() + "I", contents, -TRAILER_BYTES)
-            (entry,) = struct.unpack_from(self.order() + ("Q" if contents[4] == 2 else "I"), contents, ENTRY)
+            order, word = self.order(), "Q" if contents[4:5] == b"\2" else "I"
+            (start,) = struct.unpack_from(order + "I", contents, -TRAILER_BYTES)
+            table, size, count, strings = struct.unpack_from(
+                f"{order}24x{2 * struct.calcsize(word)}x{word}10x3H", contents
+            )
+            headers = [struct.unpack_from(f"{order}II3{word}", contents, table + size * it) for it in range(count)]
         except (OSError, struct.error):
-            return None
-        is_same = contents[offset + IMAGE_CHECKSUM :][:4] == self.memory(image + IMAGE_CHECKSUM, 4)
-        return int(entry) if is_same else None
+            return {}
+        if contents[start + IMAGE_CHECKSUM :][:4] != self.memory(image + IMAGE_CHECKSUM, 4):
+            return {}
+        found = {}
+        for name, kind, flags, _, offset in headers:
+            if flags & SHF_ALLOC:
+                text = contents[headers[strings][4] + name :].partition(b"\0")[0].decode()
+                found[text] = state if kind == SHT_NOBITS else image + offset - start
+        return found
 
     def number(self, address: int, size: int) -> int:
         return int(struct.unpack(self.order() + ("Q" if size == 8 else "I"), self.memory(address, size))[0])

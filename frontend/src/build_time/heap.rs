@@ -54,6 +54,8 @@ pub(crate) struct Heap {
     pub(super) described: FxHashMap<(ClassId, FieldId), Value>,
     /// The arrays of interfaces that mirrors share, by their elements.
     pub(super) interface_lists: FxHashMap<Vec<Value>, ObjectId>,
+    /// The classes whose initialisers have made catalogues.
+    pub(super) catalogue_makers: Vec<ClassId>,
     pub(super) extension: Option<super::keys::Extension>,
 }
 

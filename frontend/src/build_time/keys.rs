@@ -10,6 +10,8 @@ use super::{Evaluator, Heap, ObjectId, Place, Value};
 use crate::header;
 use crate::world::{ClassId, World};
 
+const LOCALE_DATA: &str = "cortado/library/locale";
+
 /// What a key is of. The runtime's `ModuleImage` knows some of these letters.
 #[derive(Clone, Copy)]
 #[repr(u8)]
@@ -23,6 +25,8 @@ pub(crate) enum Kind {
     Selector = b'V',
     /// The class file of a class of the application.
     File = b'K',
+    /// Whether a class that is not public has subclasses.
+    Leaf = b'L',
 }
 
 impl Kind {
@@ -64,6 +68,11 @@ impl Heap {
         }
     }
 
+    /// Whether what a class holds may depend on the strings of the program, and so differ between modules.
+    pub(crate) fn follows_strings(&self, world: &World, class: ClassId) -> bool {
+        world.is_catalogue(class) || world[class].package() == LOCALE_DATA || self.catalogue_makers.contains(&class)
+    }
+
     /// `None` if each module may have a copy of its own.
     pub(crate) fn key(&self, world: &World, id: ObjectId) -> Option<u64> {
         let (extension, object) = (self.extension.as_ref()?, &self[id]);
@@ -73,7 +82,7 @@ impl Heap {
         match self.text(world, id) {
             Some(text) if self.is_interned(&text, id) => Some(Kind::String.key_of_units(text.into_iter())),
             _ if object.owner.is_none() && world[object.class].elements().is_some() => None,
-            _ if object.owner.is_some_and(|owner| world.follows_strings(owner)) => None,
+            _ if object.owner.is_some_and(|owner| self.follows_strings(world, owner)) => None,
             _ if id.index() < extension.base_objects => Some(Kind::Object.key(&id.index().to_string())),
             _ => extension.keys.get(&id).copied(),
         }
@@ -105,6 +114,9 @@ impl Evaluator {
     /// Names an object that the running code has just made.
     pub(super) fn named(&mut self, object: ObjectId) -> ObjectId {
         let (actor, is_initializing) = (self.actor(), self.is_initializing());
+        if self.world.is_catalogue(self.heap[object].class) {
+            self.heap.catalogue_makers.push(actor);
+        }
         if let Some(count) =
             self.heap.extension.as_mut().filter(|_| is_initializing).and_then(|it| it.counts.get_mut(&actor))
         {
@@ -126,8 +138,8 @@ impl Evaluator {
         if owner == Some(self.actor()) && (is_fresh || self.is_initializing()) {
             return true;
         }
-        let is_catalogue = self.world.follows_strings(self.actor());
-        if is_catalogue && !owner.is_some_and(|owner| self.world.follows_strings(owner)) {
+        let is_catalogue = self.heap.follows_strings(&self.world, self.actor());
+        if is_catalogue && !owner.is_some_and(|owner| self.heap.follows_strings(&self.world, owner)) {
             let old = self.heap.get(place);
             self.heap.extension.iter_mut().for_each(|extension| extension.borrowed.push((place, old)));
         }

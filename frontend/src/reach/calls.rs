@@ -64,7 +64,7 @@ impl Reachability {
 
     /// Lets control into a method. Gives what it is known to return so far.
     pub(super) fn enter(&mut self, method: MethodId, arguments: &[Fact]) -> Result<Fact> {
-        if let Some(result) = self.import(method, arguments)? {
+        if let Some(result) = self.import(method, arguments, true)? {
             return Ok(result);
         }
         if !self.methods.contains_key(&method) {
@@ -85,6 +85,12 @@ impl Reachability {
         }
         self.flow((method, Label::ENTRY), self.settable_arguments(method, arguments).as_deref().unwrap_or(arguments));
         Ok(self.methods[&method].result)
+    }
+
+    /// The same for a call that may come to a class. A module copies no code for the speed of one that it never makes.
+    fn enter_for(&mut self, class: ClassId, method: MethodId, arguments: &[Fact]) -> Result<Fact> {
+        let imported = self.import(method, arguments, self.is_likely(class))?;
+        imported.map_or_else(|| self.enter(method, arguments), Ok)
     }
 
     pub(super) fn returns(&mut self, method: MethodId, fact: Fact) {
@@ -174,7 +180,7 @@ impl Reachability {
     fn pass_arguments(&mut self, selector: Selector, class: ClassId, target: Option<MethodId>) -> Result<()> {
         let Some(target) = target else { return self.call_helper(Helper::ABSTRACT_METHOD, &[]) };
         let arguments = [&[Fact::of_classes([class], false)], &self.selectors[&selector].arguments[..]].concat();
-        match self.enter(target, &arguments) {
+        match self.enter_for(class, target, &arguments) {
             Ok(result) => {
                 if let Some(state) = self.methods.get_mut(&target).filter(|it| !it.selectors.contains(&selector)) {
                     state.selectors.push(selector);

@@ -6,20 +6,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use cortado_classfile::Constant;
 use cortado_ir::Data;
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::open::Openness;
+use super::reflection::is_kept_by;
 use super::{Fact, FieldState, Listing, Node, Reachability};
 use crate::Feature;
-use crate::build_time::{ObjectId, Place, Value};
-use crate::code::{Action, Label, Literal, Selector};
+use crate::build_time::{ObjectId, Value};
+use crate::code::{Label, Selector};
 use crate::error::{Error, Problem, Result};
-use crate::world::{CLASS, ClassId, FieldId, Helper, MethodId, OBJECT, Provider, Source};
+use crate::world::{CLASS, ClassId, FieldId, Helper, MethodId, OBJECT, Provider, STRING, Source};
 
 /// In code for speed, a method with no more statements is carried, so that it can be inlined.
 const SHORT_METHOD: usize = 80;
+
+/// One with no more than these is carried if the module knows the class of an argument, and the base does not.
+const MODEST_METHOD: usize = 400;
+
+/// Its constant names the classes that a base initialises for its modules.
+const ENTANGLED: &str = "cortado/library/Entangled";
 
 /// Something that the base's link has kept.
 #[derive(Clone)]
@@ -45,20 +53,28 @@ struct Entrance {
     result: Fact,
     /// Whether it is worth a copy even if it fits.
     is_short: bool,
+    /// Whether it is worth one for arguments whose classes are known.
+    is_modest: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Extension {
     pub(crate) residents: Residents,
+    /// A hash of the module's name and inputs.
+    pub(crate) fingerprint: u64,
+    /// The keys of the base's calls whose receiver may be foreign.
+    pub(crate) base_keys: FxHashSet<u32>,
     entrances: FxHashMap<MethodId, Entrance>,
     /// The classes that the base has instances of. All others are foreign.
     native: EntitySet<ClassId>,
     /// The classes of the base's application that modules may name.
-    exported: FxHashSet<ClassId>,
+    pub(super) exported: FxHashSet<ClassId>,
     /// The names of the classes that each other module exports.
-    dependencies: Vec<BTreeSet<String>>,
+    pub(super) dependencies: Vec<BTreeSet<String>>,
     /// The foreign classes that those modules make instances of, each with the keys of the calls that they provide for.
     made_by_others: BTreeMap<ClassId, BTreeSet<u32>>,
+    /// The names of the module's own classes that are neither public nor exported, and that none of the others extends.
+    pub(super) childless: FxHashSet<Arc<str>>,
     /// The switches that the base's code takes for constants.
     pub(super) assumed: FxHashMap<FieldId, Fact>,
     /// What reflection can find in the base.
@@ -75,12 +91,25 @@ pub(crate) struct Extension {
 }
 
 impl Reachability {
+    /// Runs, in a base, the initialisers that modules must find done.
+    pub(super) fn prepare_for_modules(&mut self) -> Result<()> {
+        let list = self.evaluator.world.class(ENTANGLED)?;
+        let Some(Constant::String(names)) = &self.world()[self.world().named_field(list, "NAMES")?].constant else {
+            return Err(Problem::new("the runtime's `NAMES` is not a constant"));
+        };
+        for name in String::from_utf16_lossy(names).split(' ') {
+            let class = self.evaluator.world.class(name)?;
+            self.world().initializers(class).into_iter().for_each(|class| _ = self.evaluator.attempt(class));
+        }
+        self.absorb_changes()
+    }
+
     /// Analyses a module. `self` is the finished analysis of its base.
     pub(crate) fn extend(mut self, residents: Residents, feature: &Feature) -> Result<Self, Error> {
         let mut extension = self.summarize(residents, feature);
         extension.listings = std::mem::take(&mut self.reflection.listings);
         let (requests, selectors) = (self.reflection.open_requests(), self.openness().selectors.clone());
-        let Self { mut evaluator, instantiated, classes, fields, .. } = self;
+        let Self { mut evaluator, instantiated, classes, fields, reflection, .. } = self;
         evaluator.world.extend(feature.dependencies.iter().map(|other| &other.classes), &feature.classes)?;
         for (name, keys) in feature.dependencies.iter().flat_map(|other| &other.offer.methods) {
             // It may be from a module that only the other one uses.
@@ -88,6 +117,9 @@ impl Reachability {
                 extension.made_by_others.entry(class).or_default().extend(keys);
             }
         }
+        extension.fingerprint = evaluator.world.fingerprint(feature.keep.iter().chain([&feature.name]))?;
+        extension.childless = evaluator.world.childless_classes()?;
+        extension.childless.retain(|name| !feature.keep.iter().any(|pattern| is_kept_by(pattern, name)));
         evaluator.heap.begin_extension();
         evaluator.options.debug_info = feature.debug_info;
 
@@ -112,28 +144,31 @@ impl Reachability {
         if reach.has_threads() {
             reach.call_helper(Helper::POLL, &[])?;
         }
-        reach.request_for_feature(requests, &feature.keep)?;
+        reach.request_for_feature(requests, reflection.mirrors, &feature.keep)?;
         reach.solve()?;
         reach.check_exports();
+        reach.check_initializers();
         reach.report().map_or(Ok(()), Err)?;
         reach.check_handlers().map(|()| reach)
     }
 
     fn summarize(&self, residents: Residents, feature: &Feature) -> Extension {
         let world = self.world();
+        let throwable = world.find_loaded("java/lang/Throwable");
         let mut extension = Extension { residents, ..Extension::default() };
         for &method in extension.residents.functions.keys() {
             let Some(state) = self.methods.get(&method) else { continue };
             let (marks, blocks) = (&world[method].marks, state.body.blocks.values());
-            let is_small = marks.inline || blocks.map(|block| block.statements.len()).sum::<usize>() <= SHORT_METHOD;
-            // A mirror's description is right only once it is loaded, so no copy may fold it.
-            let is_worth_inlining =
-                !marks.cold && state.result != Fact::Unreached && !world.is_helper(method, Helper::DESCRIPTION);
-            let is_short =
-                self.is_for_speed() && is_small && is_worth_inlining && !world.is_helper(method, Helper::FIND_METHOD);
+            let size: usize = blocks.map(|block| block.statements.len()).sum();
+            let is_fixed = [Helper::DESCRIPTION, Helper::FIND_METHOD].iter().any(|&it| world.is_helper(method, it));
+            let is_cold = marks.cold || throwable.is_some_and(|it| world.is_subtype(world[method].class, it));
+            let may_gain = self.is_for_speed() && !is_cold && state.result != Fact::Unreached && !is_fixed;
+            let (is_short, is_modest) =
+                (may_gain && (marks.inline || size <= SHORT_METHOD), may_gain && size <= MODEST_METHOD);
             let arguments = state.blocks[Label::ENTRY].as_ref().expect("the method was entered").entry.clone();
-            extension.entrances.insert(method, Entrance { arguments, result: state.result, is_short });
+            extension.entrances.insert(method, Entrance { arguments, result: state.result, is_short, is_modest });
         }
+        extension.base_keys = self.openness().selectors.iter().map(|it| self.method_key(it.method)).collect();
         extension.native.extend(self.instantiated.iter().copied());
         for &class in &self.openness().kept {
             extension.exported.extend(world[class].ancestors().iter().chain([&class]));
@@ -150,7 +185,7 @@ impl Reachability {
         self.open.as_ref()?.extension.as_ref()
     }
 
-    fn extension_mut(&mut self) -> Option<&mut Extension> {
+    pub(super) fn extension_mut(&mut self) -> Option<&mut Extension> {
         self.open.as_mut()?.extension.as_mut()
     }
 
@@ -169,6 +204,12 @@ impl Reachability {
         self.extension().is_some_and(|extension| !extension.native.contains(class))
     }
 
+    /// Whether a module's calls are likely to meet instances of a class.
+    pub(crate) fn is_likely(&self, class: ClassId) -> bool {
+        self.extension().is_some()
+            && (self.openness().allocated.contains(class) || &*self.world()[class].name == STRING)
+    }
+
     /// The index of the other module that exports a class.
     pub(crate) fn exporter(&self, class: ClassId) -> Option<usize> {
         let dependencies = &self.extension().filter(|_| self.world().is_inherited(class))?.dependencies;
@@ -181,8 +222,8 @@ impl Reachability {
         self.methods.get(&method).map(|state| state.result).or_else(in_base).unwrap_or(Fact::Any)
     }
 
-    /// Lets a call go to another image, if it can. Gives what it returns.
-    pub(super) fn import(&mut self, method: MethodId, arguments: &[Fact]) -> Result<Option<Fact>> {
+    /// Lets a call go to another image, if it can and no copy is wanted for its speed. Gives what it returns.
+    pub(super) fn import(&mut self, method: MethodId, arguments: &[Fact], is_hot: bool) -> Result<Option<Fact>> {
         let Some(extension) = self.extension().filter(|_| !self.methods.contains_key(&method)) else { return Ok(None) };
         let (declared, heap) = (&self.world()[method], self.heap());
         let result = match extension.entrances.get(&method) {
@@ -190,7 +231,12 @@ impl Reachability {
                 let fits = |(mut assumed, &given): (Fact, &Fact)| !assumed.widen(given, heap);
                 let fits = entrance.arguments.iter().copied().zip(arguments).all(fits);
                 let is_exported = self.openness().exports.contains(&method);
-                Some(entrance.result).filter(|_| fits && !entrance.is_short && !is_exported)
+                let is_sharper = |(assumed, given): (&Fact, &Fact)| {
+                    assumed.classes(heap).is_none() && matches!(given, Fact::Instance { .. })
+                };
+                let mut others = entrance.arguments.iter().zip(arguments).skip((!declared.access.is_static()).into());
+                let gains = entrance.is_short || entrance.is_modest && others.any(is_sharper);
+                Some(entrance.result).filter(|_| fits && !(is_hot && gains) && !is_exported)
             }
             None => {
                 let has_code = matches!(declared.source, Source::File(..)) && !declared.access.is_native();
@@ -272,86 +318,11 @@ impl Reachability {
         let mut arguments = vec![Fact::Any; self.world().signature(target)?.parameters.len()];
         arguments[0] = Fact::of_classes([class], false);
         self.graph.link(Node::Class(class), Node::Method(target), 0);
-        if let Err(problem) = self.enter(target, &arguments) {
+        if self.import(target, &arguments, false)?.is_none()
+            && let Err(problem) = self.enter(target, &arguments)
+        {
             self.problems.push((problem, target, 0));
         }
         Ok(())
     }
-
-    /// Refuses to change a field of mirrors that the base has given no memory.
-    pub(super) fn require_memory(&self, field: FieldId) -> Result<()> {
-        let (world, declared) = (self.world(), &self.world()[field]);
-        let is_of_mirrors = || &*world[declared.class].name == CLASS && !declared.access.is_static();
-        if self.extension().is_some() && is_of_mirrors() && !self.is_stored(field) {
-            return Err(lacking(&format!("the field `java.lang.Class.{}`", declared.name), "--keep java.lang.Class"));
-        }
-        Ok(())
-    }
-
-    /// Refuses a part that the base's code has been built without.
-    pub(super) fn require_part(&self, name: &str, user: Option<MethodId>) -> Result<()> {
-        if !self.extension().is_some_and(|extension| extension.denied_parts.contains(name)) {
-            return Ok(());
-        }
-        let world = self.world();
-        let user = user.filter(|&user| !world[world[user].class].is_runtime()).unwrap_or(self.site.0);
-        let class = world[world[user].class].java_name();
-        let is_optional = crate::Part::ALL.iter().any(|part| part.name() == name);
-        Err(lacking(
-            &format!("`{name}`"),
-            &if is_optional { format!("--with {name}") } else { format!("--keep '{class}'") },
-        ))
-    }
-
-    /// Drops what offering a string has added to a catalogue of the base, and tells the user what that lacks.
-    pub(super) fn leave_catalogue(&mut self, option: Option<&str>, text: &str) {
-        let is_lost = |place: &Place| matches!(*place, Place::Slot(object, _) if self.is_resident(object));
-        let (lost, kept): (Vec<Place>, _) = self.evaluator.changes.iter().copied().partition(is_lost);
-        self.evaluator.changes = kept;
-        if !lost.is_empty() && self.is_mentioned(text) {
-            let remedy = option.map_or("that string among its constants".to_owned(), |it| format!("--{it} {text}"));
-            self.warn(format!("the base lacks what the string {text:?} may call for: build the base with {remedy}"));
-        }
-    }
-
-    pub(super) fn warn(&mut self, message: String) {
-        self.extension_mut().expect("it is a module").warnings.insert(message);
-    }
-
-    /// Finds the module's own uses of classes that their images do not export.
-    fn check_exports(&mut self) {
-        let (world, extension) = (self.world(), self.extension().expect("it is a module"));
-        let is_own = |class: ClassId| world[class].provider == Provider::Application && !world.is_inherited(class);
-        let dependencies = extension.dependencies.iter().flatten().filter_map(|name| world.find_loaded(name));
-        let mut exported = extension.exported.clone();
-        dependencies.for_each(|class| exported.extend(world[class].ancestors().iter().copied().chain([class])));
-        let mut problems = Vec::new();
-        for (&method, state) in self.methods.iter().filter(|(method, _)| is_own(world[**method].class)) {
-            let reached = state.body.blocks.iter().filter(|(label, _)| state.blocks[*label].is_some());
-            let named = reached.flat_map(|(_, block)| &block.statements).filter_map(|statement| {
-                let class = match statement.action {
-                    Action::Call(method) => world[method].class,
-                    Action::CallVirtual(selector) => selector.class,
-                    Action::Get(field) | Action::Put(field) => world[field].class,
-                    Action::New(class) | Action::CheckCast(class) | Action::InstanceOf(class) => class,
-                    Action::Literal(Literal::Class(class)) => class,
-                    _ => return None,
-                };
-                Some((class, statement.line))
-            });
-            let parents = world[world[method].class].ancestors().iter().map(|&class| (class, 0));
-            for (class, line) in parents.chain(named).filter(|it| world.is_inherited(it.0) && !exported.contains(&it.0))
-            {
-                let name = world[class].java_name();
-                let message =
-                    format!("`{name}` is not exported: build the base or module that has it with --keep '{name}'");
-                problems.push((Problem::new(message), method, line));
-            }
-        }
-        self.problems.extend(problems);
-    }
-}
-
-pub(super) fn lacking(what: &str, remedy: &str) -> Problem {
-    Problem::new(format!("the base lacks {what}, which a module cannot carry: build the base with {remedy}"))
 }

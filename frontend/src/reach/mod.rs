@@ -15,6 +15,8 @@ mod extension;
 mod fact;
 mod folding;
 mod foreign;
+mod lacks;
+mod leaves;
 mod objects;
 mod open;
 mod parts;
@@ -39,14 +41,14 @@ pub(crate) use fact::Fact;
 use open::Openness;
 use parts::{PartId, Parts};
 use reflection::Reflection;
-pub(crate) use reflection::{Listing, Member};
+pub(crate) use reflection::{Listing, Member, SERVICES, providers_in};
 
 use crate::build_time::{Evaluator, Heap, ObjectId, Value};
 use crate::code::{Action, Body, Border, Exit, Label, Registers, Selector};
 use crate::error::{Error, Problem, Result};
 use crate::platform::Platform;
 use crate::world::{CLASS, ClassId, FieldId, Helper, MethodId, STRING, World};
-use crate::{Options, Sources};
+use crate::{Options, Part, Sources};
 
 /// A block of a method.
 type Site = (MethodId, Label);
@@ -157,6 +159,9 @@ impl Reachability {
         reach.start_foreign()?;
         if reach.is_open() {
             reach.open_base()?;
+        }
+        if reach.has_part(Part::Modules.name()) {
+            reach.prepare_for_modules()?;
         }
         reach.request_for_options()?;
         reach.solve()?;

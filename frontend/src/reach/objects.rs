@@ -60,7 +60,8 @@ impl Reachability {
         for value in values {
             self.constant(value)?;
         }
-        Ok(self.watch(Topic::Field(field), self.fields[field].value))
+        let known = self.watch(Topic::Field(field), self.fields[field].value);
+        self.narrow_to_leaf(field, known)
     }
 
     /// A store by the line in hand.
@@ -112,7 +113,9 @@ impl Reachability {
 
     /// The subtypes of `class` that have instances so far. The block in hand is analysed again when there are more.
     pub(super) fn watch_subtypes(&mut self, class: ClassId, nullable: bool) -> Fact {
-        if self.is_open() {
+        if self.is_leaf(class) {
+            return Fact::of_classes([class], nullable);
+        } else if self.is_open() {
             return if nullable { Fact::Any } else { Fact::NotNull };
         }
         let fact = Fact::of_classes(self.track(class).iter().copied(), nullable);

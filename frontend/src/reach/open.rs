@@ -117,7 +117,8 @@ impl Reachability {
     }
 
     fn export(&mut self, method: MethodId) -> Result<()> {
-        let mut arguments = vec![Fact::Any; self.world().signature(method)?.parameters.len()];
+        let types = self.world().java_signature(method)?.parameters;
+        let mut arguments = types.iter().map(|ty| self.any_of_type(ty)).collect::<Result<Vec<_>>>()?;
         if !self.world()[method].access.is_static() {
             arguments[0] = Fact::NotNull;
         }
@@ -163,6 +164,16 @@ impl Reachability {
         if self.is_switch(field) { self.check_switch(field, stored).map(|()| stored) } else { Ok(Fact::Any) }
     }
 
+    /// What checks a store into an array.
+    pub(crate) fn store_check(&self) -> Helper {
+        if self.is_open() && self.is_for_speed() { Helper::OPEN_CHECK_STORE } else { Helper::CHECK_STORE }
+    }
+
+    /// What an open program tests an object with that is not null.
+    pub(crate) fn type_test(&self) -> Helper {
+        if self.is_for_speed() { Helper::OPEN_IS_INSTANCE } else { Helper::INSTANCE_OF }
+    }
+
     /// Whether a call may have a foreign receiver. Only the base has instances of the runtime's own types.
     pub(crate) fn is_open_call(&self, selector: Selector) -> bool {
         let world = self.world();
@@ -189,6 +200,6 @@ impl Reachability {
         let is_visible = declared.access.is_public() || declared.access.is_protected();
         let package = if is_visible { "" } else { world[declared.class].package() };
         let key = Kind::Selector.key(&format!("{package}.{}{}", declared.name, declared.descriptor));
-        (key >> 32 ^ key) as u32 & !0xf
+        ((key >> 32 ^ key) as u32 & !0xf).max(0x10)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A switch that a base reads, and knows to be a constant, must stay so: a module that changes it is refused.
 
-use super::extension::lacking;
+use super::lacks::lacking;
 use super::{Fact, Reachability};
 use crate::build_time::Value;
 use crate::error::Result;

@@ -61,7 +61,10 @@ impl Reachability {
                 let is_open = self.is_open() && self.cast_can_fail(operands[0], class);
                 if answer == Fact::Any && (is_open || self.calls_to_test(operands[0], class)) {
                     let mirror = self.mirror(class)?;
-                    self.call_helper(Helper::INSTANCE_OF, &[Fact::Any, mirror])?;
+                    self.call_helper(
+                        if is_open { self.type_test() } else { Helper::INSTANCE_OF },
+                        &[Fact::Any, mirror],
+                    )?;
                 }
                 Ok(answer)
             }
@@ -102,7 +105,7 @@ impl Reachability {
                 self.fail_if(checked, Helper::BAD_INDEX, &[Fact::Any; 2])?;
                 self.prepare_barrier(storage, true)?;
                 let unsafe_store = checked && self.store_needs_check(storage, operands[0], operands[2]);
-                self.fail_if(unsafe_store, Helper::CHECK_STORE, &[Fact::NotNull, Fact::Any])?;
+                self.fail_if(unsafe_store, self.store_check(), &[Fact::NotNull, Fact::Any])?;
                 Ok(Fact::Any)
             }
             Action::Call(method) => {
@@ -178,7 +181,7 @@ impl Reachability {
             true => self.call_helper(Helper::CHECK_CAST, &[Fact::Any, mirror])?,
             false => self.call_helper(Helper::BAD_CAST, &[Fact::NotNull, mirror])?,
         }
-        self.fail_if(self.is_open() && !self.is_for_size(), Helper::INSTANCE_OF, &[Fact::Any, mirror])?;
+        self.fail_if(self.is_open() && !self.is_for_size(), self.type_test(), &[Fact::Any, mirror])?;
         let passing = self.watch_subtypes(class, object.may_be_null());
         Ok(object.classes(self.heap()).map_or(passing, |classes| {
             Fact::of_classes(classes.iter().filter(|&own| self.world().is_subtype(own, class)), object.may_be_null())

@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cortado_ir::{Attributes, Data, Op, Pointer, Storage, Symbol, Type, Value};
+use cortado_ir::{Attributes, Data, Pointer, Storage, Symbol, Type};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
-use super::method::MethodTranslator;
 use crate::build_time::{Kind, ObjectId};
 use crate::error::{Problem, Result};
-use crate::reach::{Fact, Resident};
-use crate::world::{Binding, ClassId, FieldId, Helper, MethodId, Provider};
+use crate::reach::{Fact, Resident, SERVICES, providers_in};
+use crate::world::{Binding, ClassId, FieldId, MethodId, Provider};
 use crate::{Item, Linkage, Method, Offer, header};
 
 /// The runtime keeps the rest of an offset for the module's tag.
@@ -18,10 +17,12 @@ const MOST_METADATA: usize = 1 << 23;
 
 #[derive(Default)]
 pub(super) struct Links {
-    linkage: Linkage,
+    pub(super) linkage: Linkage,
     by_address: FxHashMap<u64, Symbol>,
+    /// The tables that calls on the base's classes index, by their contents.
+    pub(super) method_tables: FxHashMap<Vec<Option<MethodId>>, Symbol>,
     /// For a class of the base and the key of a call, what the module's own calls run.
-    private_methods: BTreeMap<(ClassId, u32), Symbol>,
+    pub(super) private_methods: BTreeMap<(ClassId, u32), Symbol>,
 }
 
 impl Translator<'_> {
@@ -100,30 +101,6 @@ impl Translator<'_> {
         })
     }
 
-    /// An address that only this module has.
-    pub(super) fn home(&mut self) -> Symbol {
-        let symbol = self.module.declare_data("cortado.module_home");
-        self.module.data.insert(symbol, Data::zeroed(4, 4));
-        symbol
-    }
-
-    /// Provides for a call of `method` on a class that the base has instances of.
-    pub(super) fn add_private_method(
-        &mut self,
-        class: ClassId,
-        method: MethodId,
-        target: Option<MethodId>,
-    ) -> Result<()> {
-        let world = self.world;
-        let holder = target.map(|target| world[target].class).filter(|&holder| !world[holder].access.is_interface());
-        let code = self.function(target.unwrap_or_else(|| world.helper(Helper::ABSTRACT_METHOD)))?;
-        let old = self.links.private_methods.insert((holder.unwrap_or(class), self.reach.method_key(method)), code);
-        match old.filter(|&old| old != code) {
-            Some(_) => Err(Problem::new(format!("`{}` has the same key as another method", world.method_name(method)))),
-            None => Ok(()),
-        }
-    }
-
     /// Notes what the loader must do for an object. Tells whether that puts it in RAM.
     pub(super) fn link_object(&mut self, id: ObjectId, data: &Data, is_root: bool) -> Result<bool> {
         let (world, symbol, object) = (self.world, self.objects[&id], &self.reach.heap()[id]);
@@ -158,7 +135,8 @@ impl Translator<'_> {
     pub(super) fn link_static(&mut self, field: FieldId, symbol: Symbol) {
         let declared = &self.world[field];
         // The compiler numbers its own caches as it meets them.
-        let is_common = !declared.name.starts_with('<') && !self.world.follows_strings(declared.class);
+        let is_common =
+            !declared.name.starts_with('<') && !self.reach.heap().follows_strings(self.world, declared.class);
         if let Some(class) = self.world.lasting_name(declared.class).filter(|_| is_common) {
             let key = Kind::Field.key(&format!("{class}.{}:{}", declared.name, declared.descriptor));
             self.links.linkage.items.insert(symbol, Item { key, version: 0 });
@@ -203,10 +181,16 @@ impl Translator<'_> {
             self.links.linkage.items.insert(symbol, Item { key, version: 0 });
             offered.insert(symbol);
         }
-        let own = world.resource_names()?;
-        directory.extend(
-            own.iter().filter(|it| reach.reflection.resources.contains_key(*it)).map(|it| Kind::Resource.key(it)),
-        );
+        for name in world.resource_names()?.into_iter().filter(|name| reach.reflection.resources.contains_key(name)) {
+            if name.starts_with(SERVICES) {
+                let providers: Vec<String> = world.resources(&name)?.iter().flat_map(|it| providers_in(it)).collect();
+                directory.extend(providers.iter().map(|provider| Kind::Class.key(provider)));
+                self.links.linkage.services.insert(name, providers.join("\n"));
+            } else {
+                directory.insert(Kind::Resource.key(&name));
+            }
+        }
+        self.links.linkage.supplements = self.describe_supplements()?;
         let proxies = reach.reflection.proxies.values().map(|&class| self.mirror(class)).collect();
         let resources = self.describe_resources();
         self.write_own_data()?;
@@ -238,48 +222,30 @@ impl Translator<'_> {
             classes.into_iter().filter(|&it| world[it].provider == Provider::Application && world[it].file.is_some())
         {
             needs.extend(reach.exporter(class).map(|module| (module, world[class].java_name())));
-            let found = world
-                .path_of(Provider::Application)
-                .find(&world[class].name)
-                .map_err(|it| Problem::new(it.to_string()))?;
-            if let Some(found) = found.filter(|_| !reach.has_resident_mirror(class)) {
-                let version = Kind::File.key_of_units(found.bytes.iter().map(|&byte| byte.into()));
-                let symbol = self.module.declare_data(&format!("{}.version#", world[class].java_name()));
-                self.module.data.insert(symbol, Data::constant(vec![0], 1));
-                self.links
-                    .linkage
-                    .items
-                    .insert(symbol, Item { key: Kind::File.key(&world[class].name), version: (version >> 32) as u32 });
-                offered.insert(symbol);
+            if let Some(version) =
+                world.class_version(&world[class].name)?.filter(|_| !reach.has_resident_mirror(class))
+            {
+                offered.insert(self.claim(Kind::File, class, (version >> 32) as u32));
             }
+            let is_hidden =
+                |&it: &ClassId| world[it].provider == Provider::Application && !world[it].access.is_public();
+            offered.extend(reach.is_leaf(class).then(|| self.claim(Kind::Leaf, class, 0)));
+            let parent = world[class].superclass.filter(|it| is_hidden(it) && !reach.has_resident_mirror(*it));
+            offered.extend(parent.map(|parent| self.claim(Kind::Leaf, parent, 1)));
         }
         Ok(needs.into_values().collect())
     }
 
+    /// An item that says something of a class, on which all modules that are loaded must agree.
+    fn claim(&mut self, kind: Kind, class: ClassId, version: u32) -> Symbol {
+        let declared = &self.world[class];
+        let symbol = self.module.declare_data(&format!("{}.version#{}", declared.java_name(), kind as u8));
+        self.module.data.insert(symbol, Data::constant(vec![0], 1));
+        self.links.linkage.items.insert(symbol, Item { key: kind.key(&declared.name), version });
+        symbol
+    }
+
     fn full_name(&self, method: MethodId) -> String {
         self.world.method_name(method) + &self.world[method].descriptor
-    }
-}
-
-impl MethodTranslator<'_, '_> {
-    /// Calls a function of another image through its address, if it is one. The optimiser then expects the call to come
-    /// back into the module, and keeps a stack check on the way.
-    pub(super) fn call_import(
-        &mut self,
-        method: MethodId,
-        callee: Symbol,
-        arguments: &[Value],
-        result: Option<Type>,
-    ) -> Option<Option<Value>> {
-        let (reach, word) = (self.program.reach, self.program.world.layout.word());
-        reach.extension().filter(|_| !reach.methods.contains_key(&method))?;
-        let (declaration, marks) = (&self.program.module.symbols[callee], &self.program.world[method].marks);
-        let is_plain = marks.binding.is_none() && marks.checks_stack() && !declaration.attributes.cold;
-        let code = match self.program.links.linkage.in_base.get(&callee) {
-            Some(&address) if is_plain => self.builder.constant(word, word.wrap(address.cast_signed())),
-            None if declaration.signature().is_none() => self.builder.address(word, callee),
-            _ => return None,
-        };
-        Some(self.builder.append(Op::CallIndirect, &[&[code], arguments].concat(), result.as_slice()).first().copied())
     }
 }

@@ -262,8 +262,9 @@ impl Translator<'_> {
                 Content::Address(self.table(list.data.bytes))
             }
             ("description", _) => number(self.descriptions[class]),
-            ("home", _) if is_of_module && !self.tables.table(class).is_empty() => Content::Address(self.home()),
+            ("home", _) if is_of_module && !self.tables.table(class).is_empty() => Content::Number(self.home().into()),
             ("home", _) => number(0),
+            ("shortcuts", _) => self.shortcuts(class)?.map_or(number(0), Content::Address),
             ("number" | "firstSubtype", _) if is_of_module => number(FOREIGN.into()),
             ("subtypeSpan" | "subtypeBits", _) if is_of_module => number(0),
             ("number", _) => number(self.numbering.number(class).into()),

@@ -134,6 +134,21 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// The records of what a module's reflection needs of the classes that are not its own for certain.
+    pub(super) fn describe_supplements(&mut self) -> Result<Vec<(Symbol, u32)>> {
+        let (reach, mut supplements) = (self.reach, Vec::new());
+        for (&class, listing) in &reach.reflection.listings {
+            let is_resident = reach.has_resident_mirror(class);
+            let is_own = !is_resident && reach.openness().kept.contains(&class) || self.world[class].file.is_none();
+            let has_news = !listing.members.is_empty() || listing.allocatable || !reach.guards(class).is_empty();
+            if has_news && !is_own {
+                let record = if is_resident { self.describe_class(class, listing)? } else { self.descriptions[class] };
+                supplements.extend((record != 0).then(|| (self.mirror(class), record & !self.metadata.flag)));
+            }
+        }
+        Ok(supplements)
+    }
+
     /// A record of each resource's name and contents, in order of name.
     pub(super) fn describe_resources(&mut self) -> u32 {
         let mut entries = Vec::new();

@@ -8,6 +8,7 @@ mod collection;
 mod declarations;
 mod dispatch;
 mod feature;
+mod feature_calls;
 mod guarded_calls;
 mod homes;
 mod image;

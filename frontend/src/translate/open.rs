@@ -1,6 +1,6 @@
 //! Virtual calls and type tests in a program that more code may join.
 
-use cortado_ir::{Access, Alias, Block, Condition, Edge, Op, Storage, Terminator, Type, Value};
+use cortado_ir::{Access, Alias, Block, Condition, Conversion, Edge, Op, Storage, Symbol, Terminator, Type, Value};
 
 use super::method::MethodTranslator;
 use super::subtypes::FOREIGN;
@@ -8,7 +8,7 @@ use crate::Linkage;
 use crate::code::{Register, Selector};
 use crate::error::Result;
 use crate::reach::Receivers;
-use crate::world::{CLASS, ClassId, Helper, MethodId, STRING, Shape};
+use crate::world::{CLASS, ClassId, Helper, MethodId, Shape};
 
 /// How many classes code for speed compares a receiver's with, so that their methods can be inlined.
 const MOST_GUESSES: usize = 3;
@@ -65,12 +65,12 @@ impl MethodTranslator<'_, '_> {
         while let Some((component, _)) = world[element].elements() {
             element = component;
         }
-        if world[element].shape != Shape::Instance || world[element].access.is_final() {
+        if world[element].shape != Shape::Instance || world[element].access.is_final() || reach.is_leaf(element) {
             return Ok(self.builder.compare(Condition::Equal, own, wanted));
         }
         let done = self.builder.add_block();
         let answer = self.builder.add_parameter(done, Type::I32);
-        let is_likely = |&ty: &ClassId| reach.openness().allocated.contains(ty) && world.is_subtype(ty, class);
+        let is_likely = |&ty: &ClassId| reach.is_foreign(ty) && world.is_subtype(ty, class);
         let likely: Vec<ClassId> =
             reach.instantiated.iter().copied().filter(is_likely).take(MOST_GUESSES + 1).collect();
         for &guess in likely.iter().filter(|_| reach.is_for_speed() && likely.len() <= MOST_GUESSES) {
@@ -79,7 +79,7 @@ impl MethodTranslator<'_, '_> {
             self.builder.branch(matches, Edge { target: done, arguments: [yes].into_iter().collect() }, next);
             self.builder.switch_to(next);
         }
-        let found = self.call(world.helper(Helper::INSTANCE_OF), &[object, wanted], Some(Type::I32))?;
+        let found = self.call(world.helper(reach.type_test()), &[object, wanted], Some(Type::I32))?;
         self.builder.jump(Edge { target: done, arguments: found.into_iter().collect() });
         self.builder.switch_to(done);
         Ok(answer)
@@ -101,10 +101,10 @@ impl MethodTranslator<'_, '_> {
     fn call_from_module(&mut self, paths: &Paths, selector: Selector, receivers: &Receivers) -> Result<()> {
         let (world, reach) = (self.program.world, self.program.reach);
         let (foreign, native): (Receivers, Receivers) = receivers.iter().partition(|it| reach.is_foreign(it.0));
-        let is_likely = |class: ClassId| reach.openness().allocated.contains(class) || &*world[class].name == STRING;
-        let likely = native.iter().filter(|it| native.len() == 1 || is_likely(it.0)).take(MOST_GUESSES);
         let has_table = reach.is_for_speed() && foreign.len() > MOST_GUESSES;
-        let mut guesses = Vec::from_iter(foreign.iter().filter(|_| !has_table).chain(likely).copied());
+        let mut likely: Receivers = native.iter().copied().filter(|it| reach.is_likely(it.0)).collect();
+        likely.truncate(if likely.len() > MOST_GUESSES { 0 } else { MOST_GUESSES });
+        let mut guesses = Vec::from_iter(foreign.iter().filter(|_| !has_table).copied().chain(likely));
         guesses.retain(|_| reach.is_for_speed());
         if has_table {
             let mut entries = Vec::new();
@@ -117,8 +117,7 @@ impl MethodTranslator<'_, '_> {
             let word = world.layout.word();
             let offset =
                 self.program.table_offset() + self.program.tables.slot(entries) as u32 * world.layout.word_bytes();
-            let (home, own_home) = (self.mirror_field(paths.own, "home")?, self.program.home());
-            let own_home = self.builder.address(word, own_home);
+            let (home, own_home) = (self.mirror_field(paths.own, "home")?, self.int(self.program.home()));
             let is_at_home = self.builder.compare(Condition::Equal, home, own_home);
             self.when(is_at_home, |this| {
                 let code =
@@ -131,12 +130,47 @@ impl MethodTranslator<'_, '_> {
             let matches = self.is_class(paths.own, class);
             self.when(matches, |this| this.call_target(paths, target))?;
         }
-        native
-            .iter()
-            .try_for_each(|&(class, target)| self.program.add_private_method(class, selector.method, target))?;
+        if !(native.is_empty() || reach.is_for_speed() && self.call_native(paths, &native)?) {
+            for &(class, target) in &native {
+                self.program.add_private_method(class, selector.method, target)?;
+            }
+        }
+        if reach.is_for_speed() && !receivers.is_empty() {
+            let unforeseen = self.builder.add_cold_block();
+            self.builder.jump(unforeseen);
+            self.builder.switch_to(unforeseen);
+        }
         let image = self.program.module.declare_data(Linkage::IMAGE);
         let image = self.builder.address(world.layout.word(), image);
         self.call_by_key(paths, selector, image)
+    }
+
+    /// Emits the path of a module's call on the base's classes, by their numbers. Tells whether it could.
+    fn call_native(&mut self, paths: &Paths, receivers: &Receivers) -> Result<bool> {
+        let (layout, is_sole) = (self.program.world.layout, receivers.iter().all(|it| it.1 == receivers[0].1));
+        let table = if is_sole { None } else { self.program.native_table(receivers)? };
+        if !is_sole && table.is_none() {
+            return Ok(false);
+        }
+        let (number, foreign) = (self.mirror_field(paths.own, "number")?, self.int(FOREIGN));
+        let is_native = self.builder.compare(Condition::NotEqual, number, foreign);
+        self.when(is_native, |this| {
+            let Some((first, indices, methods)) = table else { return this.call_target(paths, receivers[0].1) };
+            let place = Access::new(Storage::U8, -i32::from(first), Alias::Constant);
+            let index = this.load_from(indices, place, number);
+            let slot = Access::new(Storage::Whole(layout.word()), 0, Alias::Constant);
+            let code = this.load_from(methods, slot.scaled(layout.word_bytes().ilog2() as u8), index);
+            this.call_address(paths, code);
+            Ok(())
+        })?;
+        Ok(true)
+    }
+
+    fn load_from(&mut self, table: Symbol, access: Access, index: Value) -> Value {
+        let word = self.program.world.layout.word();
+        let index = if word == Type::I64 { self.builder.convert(Conversion::ZeroExtend, word, index) } else { index };
+        let table = self.builder.address(word, table);
+        self.builder.load(access, &[table, index])
     }
 
     fn call_by_key(&mut self, paths: &Paths, selector: Selector, image: Value) -> Result<()> {

@@ -246,7 +246,7 @@ impl MethodTranslator<'_, '_> {
         if self.checked
             && self.program.reach.store_needs_check(storage, self.facts[operands[0]], self.facts[operands[2]])
         {
-            self.call(self.program.world.helper(Helper::CHECK_STORE), &[address[0], value], None)?;
+            self.call(self.program.world.helper(self.program.reach.store_check()), &[address[0], value], None)?;
         }
         let access = self.program.with_barrier(access, true)?;
         self.builder.store(access, value, &address);

@@ -33,6 +33,7 @@ pub(super) struct Subtypes {
 impl Numbering {
     pub(super) fn new(reach: &Reachability) -> Result<Self> {
         let mut classes = reach.instantiated.clone();
+        classes.retain(|&class| !reach.is_foreign(class));
         if u16::try_from(classes.len()).is_err() {
             return Err(Problem::new(format!(
                 "the program has instances of {} classes; the limit is 65535",

@@ -1,14 +1,16 @@
 //! Adds the classes of a module to the world of its base.
 
-use cortado_classfile::{ClassPath, Entry};
+use std::sync::Arc;
+
+use cortado_classfile::{ClassFile, ClassPath, Entry};
 use rustc_hash::FxHashSet;
 
 use super::{ClassId, Provider, Source, World};
+use crate::build_time::Kind;
 use crate::code::{Action, Literal};
-use crate::error::Result;
+use crate::error::{Problem, Result};
 
 pub(crate) const CATALOGUE: &str = "cortado/library/Catalogue";
-const LOCALE_DATA: &str = "cortado/library/locale";
 
 /// The part of the application's class path that other images have brought.
 #[derive(Default)]
@@ -46,9 +48,32 @@ impl World {
         self[class].superclass.is_some_and(|parent| &*self[parent].name == CATALOGUE)
     }
 
-    /// Whether what a class holds may depend on those strings, and so differ between modules.
-    pub(crate) fn follows_strings(&self, class: ClassId) -> bool {
-        self.is_catalogue(class) || self[class].package() == LOCALE_DATA
+    /// A hash of some texts, and of the module's own classes.
+    pub(crate) fn fingerprint<'a>(&self, texts: impl Iterator<Item = &'a String>) -> Result<u64> {
+        let mut units: Vec<u16> = texts.flat_map(|text| text.encode_utf16().chain([0])).collect();
+        for name in self.class_names(Provider::Application, |_| true)? {
+            units.extend(self.class_version(&name)?.into_iter().flat_map(u64::to_le_bytes).map(u16::from));
+        }
+        Ok(Kind::File.key_of_units(units.into_iter()))
+    }
+
+    /// The names of the module's classes, outside jars, that are not public and that none of its classes extends.
+    pub(crate) fn childless_classes(&self) -> Result<FxHashSet<Arc<str>>> {
+        let mut files = Vec::new();
+        for name in self.class_names(Provider::Application, |entry| !entry.is_archive())? {
+            let found = self.sources.application.find(&name).map_err(|cause| Problem::new(cause.to_string()))?;
+            files.extend(found.and_then(|found| ClassFile::parse(&found.bytes).ok()));
+        }
+        let parents: FxHashSet<_> = files.iter().filter_map(|file| file.superclass.as_ref()).collect();
+        let is_own = |name: &str| !self.inherited.names.contains(name);
+        let hidden = files.iter().filter(|file| !file.access.is_public() && !file.access.is_abstract());
+        Ok(hidden.map(|file| &file.name).filter(|name| !parents.contains(name) && is_own(name)).cloned().collect())
+    }
+
+    /// A hash of the file of a class of the application, if it has one.
+    pub(crate) fn class_version(&self, name: &str) -> Result<Option<u64>> {
+        let found = self.sources.application.find(name).map_err(|cause| Problem::new(cause.to_string()))?;
+        Ok(found.map(|found| Kind::File.key_of_units(found.bytes.iter().map(|&byte| byte.into()))))
     }
 
     /// A name that every module gives to this class, and to no other. Some that the compiler makes have none.

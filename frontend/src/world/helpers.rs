@@ -28,8 +28,10 @@ impl Helper {
     pub(crate) const CHECK_STORE: Self = Self("TypeChecks", "checkStore");
     pub(crate) const CHECK_CAST: Self = Self("TypeChecks", "checkCast");
     pub(crate) const INSTANCE_OF: Self = Self("TypeChecks", "instanceOf");
+    pub(crate) const OPEN_CHECK_STORE: Self = Self("OpenChecks", "checkStore");
+    pub(crate) const OPEN_IS_INSTANCE: Self = Self("OpenChecks", "isInstance");
     pub(crate) const FIND_METHOD: Self = Self("Dispatch", "find");
-    pub(crate) const DESCRIPTION: Self = Self("Metadata", "of");
+    pub(crate) const DESCRIPTION: Self = Self("Metadata", "descriptionOf");
     pub(crate) const NULL_POINTER: Self = Self("Failures", "nullPointer");
     pub(crate) const BAD_INDEX: Self = Self("Failures", "index");
     pub(crate) const BAD_DIVISOR: Self = Self("Failures", "division");

@@ -10,11 +10,14 @@ use cortado_frontend::{Item, Linkage};
 
 use super::file::hash;
 use crate::ir::{
-    Access, Alias, BinaryOp, Data, Function, Inst, Module, Op, Pointer, Position, Storage, Symbol, Type, Value,
+    Access, Alias, BinaryOp, Block, ControlFlow, Data, Dominators, Function, Inst, Loops, Module, Op, Pointer,
+    Position, Storage, Symbol, Type, Value,
 };
 
 /// The words of a state that come before the addresses of the items.
-const STATE_HEADER_WORDS: u32 = 4;
+const STATE_HEADER_WORDS: u32 = 5;
+/// The one that holds the state's own address.
+const SELF_WORD: u32 = 4;
 
 /// The symbols that the loader's tables name, and a datum that keeps them through the optimiser.
 pub(super) struct Tracked {
@@ -27,13 +30,15 @@ impl Tracked {
         module.symbols.values_mut().for_each(|declaration| declaration.exported = false);
         let methods = linkage.methods.iter().flat_map(|method| [method.class, method.code]);
         let targets = linkage.targets.iter().map(|target| target.0).chain(linkage.proxies.iter().copied());
+        let targets = targets.chain(linkage.supplements.iter().map(|supplement| supplement.0));
         let symbols: BTreeSet<Symbol> = linkage.offered.iter().copied().chain(methods).chain(targets).collect();
         let symbols = Vec::from_iter(symbols);
         Self { root: export_pointers(module, &symbols), symbols }
     }
 
-    /// Follows the functions that have been merged, and forgets the items that have been dropped.
-    pub(super) fn update(self, module: &mut Module, linkage: &mut Linkage) {
+    /// Follows the functions that have been merged, and forgets the items that have been dropped. Gives the functions
+    /// that other images may call.
+    pub(super) fn update(self, module: &mut Module, linkage: &mut Linkage) -> Vec<Symbol> {
         let pointers = &module.data[&self.root].pointers;
         let now: BTreeMap<Symbol, Symbol> = self.symbols.into_iter().zip(pointers.iter().map(|it| it.target)).collect();
         linkage.methods.iter_mut().for_each(|method| method.code = now[&method.code]);
@@ -42,9 +47,11 @@ impl Tracked {
         let in_data = module.data.values().flat_map(|data| &data.pointers).map(|pointer| pointer.target);
         let used: BTreeSet<Symbol> = module.functions.values().flat_map(Function::symbols).chain(in_data).collect();
         linkage.items.retain(|symbol, _| used.contains(symbol) || now.contains_key(symbol));
+        let entries = now.values().copied().filter(|symbol| module.functions.contains_key(symbol)).collect();
         // An exported function that has been merged keeps its key, as another name for its twin.
         linkage.twins = now.into_iter().filter(|(old, new)| old != new).collect();
         module.data.remove(&self.root);
+        entries
     }
 }
 
@@ -109,15 +116,21 @@ impl Places {
     }
 
     /// Rewrites the addresses that are not at a known distance from the code.
-    pub(super) fn redirect(&self, module: &mut Module, linkage: &Linkage, is_on_board: bool) {
+    pub(super) fn redirect(&self, module: &mut Module, linkage: &Linkage, is_on_board: bool, for_speed: bool) {
         let (word, word_bytes) = (module.layout.word(), module.layout.word_bytes());
+        // Only x86-64 can read what is near its code at no cost.
+        let keeps_state = for_speed && word == Type::I32;
         let find = |op: Op| match op {
             Op::Address { symbol, offset } => {
                 let in_base = || linkage.in_base.get(&symbol).map(|&address| Source::Base(address));
                 let item =
                     || self.indices.get(&symbol).map(|index| Source::Item((STATE_HEADER_WORDS + index) * word_bytes));
-                let in_state =
-                    || self.offsets.get(&symbol).filter(|_| is_on_board).map(|&offset| Source::State(offset));
+                let in_state = || {
+                    self.offsets
+                        .get(&symbol)
+                        .filter(|_| is_on_board || keeps_state)
+                        .map(|&offset| Source::State(offset))
+                };
                 in_base().or_else(item).or_else(in_state).map(|source| (source, offset))
             }
             _ => None,
@@ -125,10 +138,41 @@ impl Places {
         for function in module.functions.values_mut() {
             let insts = function.placed_insts().map(|inst| &function.insts[inst]);
             let moved = insts.filter_map(|inst| find(inst.op).map(|found| (inst.results[0], found))).collect();
-            let (insts, made) = Default::default();
-            Rewriter { function, places: self, is_on_board, word, moved, insts, made, state: None, position: None }
-                .run();
+            let region = if keeps_state { Region::of(function, &moved) } else { None };
+            let (insts, made, state, kept_state, position) = Default::default();
+            Rewriter { function, places: self, is_on_board, word, moved, insts, made, state, kept_state, position }
+                .run(region);
         }
+    }
+}
+
+/// The blocks that share one copy of the state's address.
+struct Region {
+    /// The one that forms it, which dominates the others.
+    head: Block,
+    members: BTreeSet<Block>,
+}
+
+impl Region {
+    /// `None` if the function would form the address only once anyway.
+    fn of(function: &Function, moved: &BTreeMap<Value, (Source, i32)>) -> Option<Self> {
+        let flow = ControlFlow::new(function);
+        let dominators = Dominators::new(&flow);
+        let loops = Loops::new(&flow, &dominators);
+        let needs_state = |value: &Value| moved.get(value).is_some_and(|found| !matches!(found.0, Source::Base(_)));
+        let uses = |block: Block| {
+            let in_insts = function.blocks[block].insts.iter().flat_map(|&inst| function.insts[inst].uses());
+            in_insts.chain(function.blocks[block].terminator.uses()).filter(needs_state).count()
+        };
+        let warm = flow.reverse_post_order().iter().copied().filter(|&block| !function.blocks[block].cold);
+        let members: BTreeSet<Block> = warm.filter(|&block| uses(block) > 0).collect();
+        let first = *members.first()?;
+        if members.len() == 1 && uses(first) == 1 && loops.depth(first) == 0 {
+            return None;
+        }
+        let serves = |&head: &Block| loops.depth(head) == 0 && members.iter().all(|&it| dominators.dominates(head, it));
+        let head = std::iter::successors(Some(first), |&block| dominators.parent(block)).find(serves)?;
+        Some(Self { head, members })
     }
 }
 
@@ -141,7 +185,7 @@ enum Source {
     State(u32),
 }
 
-/// Forms each address again where it is used, as the register allocator would have, so that none lives across a call.
+/// Forms each address again where it is used, as the register allocator would have. Only the state's lives across calls.
 struct Rewriter<'a> {
     function: &'a mut Function,
     places: &'a Places,
@@ -153,12 +197,17 @@ struct Rewriter<'a> {
     /// What has been formed since its last call.
     made: BTreeMap<Value, Value>,
     state: Option<Value>,
+    /// That of the function's [`Region`], in its blocks.
+    kept_state: Option<Value>,
     position: Option<Position>,
 }
 
 impl Rewriter<'_> {
-    fn run(mut self) {
+    fn run(mut self, region: Option<Region>) {
+        let shared = region.as_ref().map(|region| (self.form_state(), std::mem::take(&mut self.insts), region));
         for block in self.function.order.clone() {
+            self.kept_state = shared.as_ref().filter(|it| it.2.members.contains(&block)).map(|it| it.0);
+            self.insts.extend(shared.iter().filter(|it| it.2.head == block).flat_map(|it| &it.1));
             let mut terminator = self.function.blocks[block].terminator.clone();
             for inst in std::mem::take(&mut self.function.blocks[block].insts) {
                 let mut data = self.function.insts[inst].clone();
@@ -210,29 +259,39 @@ impl Rewriter<'_> {
                 let item = self.load_item(slot, self.word);
                 self.add(item, offset)
             }
-            Source::State(place) => {
-                let state = self.state();
-                self.add(state, place.cast_signed() + offset)
-            }
+            Source::State(place) => match self.state() {
+                Some(state) => self.add(state, place.cast_signed() + offset),
+                None => self.address(self.places.state, place.cast_signed() + offset),
+            },
         };
         if ty == Type::Ref { self.append(Op::WordToRef, &[address], ty) } else { address }
     }
 
     fn load_item(&mut self, slot: u32, ty: Type) -> Value {
-        let (base, offset) = match self.is_on_board {
-            true => (self.state(), slot.cast_signed()),
-            false => (self.address(self.places.state, slot.cast_signed()), 0),
+        let (base, offset) = match self.state() {
+            Some(state) => (state, slot.cast_signed()),
+            None => (self.address(self.places.state, slot.cast_signed()), 0),
         };
         self.load(base, offset, ty)
     }
 
-    fn state(&mut self) -> Value {
-        let state = self.state.unwrap_or_else(|| {
+    /// The state's address, unless its symbol serves as well.
+    fn state(&mut self) -> Option<Value> {
+        if self.is_on_board && self.kept_state.or(self.state).is_none() {
+            self.state = Some(self.form_state());
+        }
+        self.kept_state.or(self.state)
+    }
+
+    /// It comes from a load, so the code generator keeps it and does not form it again.
+    fn form_state(&mut self) -> Value {
+        let holder = if self.is_on_board {
             let field = self.address(self.places.image, -4);
-            let slot = self.load(field, 0, self.word);
-            self.load(slot, 0, self.word)
-        });
-        *self.state.insert(state)
+            self.load(field, 0, self.word)
+        } else {
+            self.address(self.places.state, (SELF_WORD * 4).cast_signed())
+        };
+        self.load(holder, 0, self.word)
     }
 
     fn add(&mut self, address: Value, offset: i32) -> Value {

@@ -20,6 +20,9 @@ use crate::{Error, Fault};
 /// The least that a board's stacks keep below their limits for the code of modules.
 const LEAST_SPARE_STACK: u64 = 1024;
 
+/// They keep a quarter of `--stack`, or else of the default as far as this.
+const AMPLE_STACK: u64 = 16 << 10;
+
 const LEVELS: [Level; 3] = [Level::None, Level::Speed, Level::Size];
 
 /// An executable that was built to load modules.
@@ -70,7 +73,7 @@ pub fn build_base(
 
     let mut memory = toolkit.board.as_ref().map(|board| board.1.clone());
     if let Some((memory, board)) = memory.as_mut().zip(options.board.as_ref()) {
-        let spare = LEAST_SPARE_STACK.max(options.stack_size.unwrap_or(board.main_stack_bytes()) / 4);
+        let spare = LEAST_SPARE_STACK.max(options.stack_size.unwrap_or(board.main_stack_bytes().min(AMPLE_STACK)) / 4);
         // A chain of calls with no check may run through the base, a module, and the base again.
         let bytes = (2 * u64::from(checks.reserve(&module, &functions)) + spare).next_multiple_of(16);
         let symbols = object.symbols.iter_mut().filter(|symbol| &*symbol.name == UNCHECKED_STACK);
@@ -92,6 +95,7 @@ pub fn build_base(
     record.put("level", LEVELS.iter().position(|&level| level == toolkit.passes.level));
     record.put("digest", [digest]);
     record.put("identity", identity);
+    record.put("free ram", [survey.end]);
     record.put_pairs("symbols", survey.symbols);
     record.put_options(&options);
     record.put_class_path(application.class_path())?;

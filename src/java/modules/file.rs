@@ -95,6 +95,8 @@ pub(super) struct Survey {
     pub(super) contents: u64,
     /// Where in the file the first segment is.
     pub(super) first_segment: std::ops::Range<usize>,
+    /// The address after the last. On a board, that is where free RAM starts.
+    pub(super) end: u64,
 }
 
 impl Survey {
@@ -109,6 +111,7 @@ impl Survey {
             symbols: symbols.collect(),
             contents: hash(loaded.flat_map(|section| section.data().unwrap_or_default())),
             first_segment: start as usize..(start + size) as usize,
+            end: file.segments().last().map_or(0, |segment| segment.address() + segment.size()),
         })
     }
 }

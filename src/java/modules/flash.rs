@@ -27,7 +27,7 @@ impl Base {
             .help("on Linux, put the modules beside the base, or in a folder of CORTADO_MODULE_PATH"));
         };
         let (mut rom, layout) = (RomImage::of(&self.file.bytes)?, self.target.description().layout);
-        let first_slot = *self.addresses.get("cortado_bss_end").ok_or(self.file.unreadable())? as u32;
+        let first_slot = self.file.record.one::<u32>("free ram").ok_or(self.file.unreadable())?;
         let mut names = BTreeMap::new();
         for (Module { file, .. }, slot) in modules.iter().zip((first_slot..).step_by(4)) {
             if let Some(other) = names.insert(file.record.one::<String>("name"), &file.name) {

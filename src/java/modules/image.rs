@@ -25,7 +25,7 @@ const HEAD_BYTES: usize = 16;
 const HEAD_CHECKSUM: usize = 20;
 const MACHINE: usize = 24;
 const FIRST_TABLE: usize = 56;
-const HEADER_BYTES: usize = 144;
+const HEADER_BYTES: usize = 160;
 
 // The kinds of reference.
 const IN_BASE: u32 = 0;
@@ -81,6 +81,7 @@ impl<'a> Image<'a> {
         let mut directory = Vec::from_iter(linkage.directory.iter().copied());
         directory.sort_by_key(|key| key.cast_signed());
         self.table(directory.into_iter().map(halves).collect());
+        self.text(&Vec::from_iter(linkage.services.iter().map(|(name, list)| format!("{name}\0{list}"))).join("\0"));
         let head_bytes = self.tables.bytes.len() as u64;
         self.layout.write(&mut self.tables.bytes[HEAD_BYTES..][..4], head_bytes);
         self.text(&linkage.needs.join("\0"));
@@ -91,6 +92,7 @@ impl<'a> Image<'a> {
         self.table(self.methods());
         self.table(linkage.targets.iter().map(|&(symbol, addend)| self.entry(addend, symbol)).collect());
         self.table(linkage.proxies.iter().map(|&symbol| self.entry(0, symbol)).collect());
+        self.table(linkage.supplements.iter().map(|&(class, offset)| self.entry(offset, class)).collect());
         self.blob(&contents, contents.len());
         self.blob(&linkage.metadata, linkage.metadata.len());
         // The linker keeps the state for this, even if the code finds it through a slot.

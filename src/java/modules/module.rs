@@ -5,7 +5,7 @@ use std::path::Path;
 use cortado_classfile::{ClassPath, Entry};
 use cortado_frontend::{Dependency, Feature, Linkage};
 
-use super::addressing::{Places, Tracked};
+use super::addressing::{Places, Tracked, export_pointers};
 use super::file::{self, File, Survey};
 use super::image::{self, Image};
 use super::record::Record;
@@ -99,6 +99,7 @@ impl Base {
         let mut feature = Feature::default();
         (feature.classes, feature.keep) = (application.class_path().clone(), options.keep.clone());
         feature.dependencies = options.dependencies.iter().map(|it| it.contents.clone()).collect();
+        feature.name.clone_from(&options.name);
         feature.debug_info = options.toolkit.debug_info;
         let (mut module, linkage, warnings) = java::on_large_stack(|| Ok(base.translate(&feature)?))?;
         module.declarations.paths = application.source_paths().clone();
@@ -116,9 +117,11 @@ impl Base {
         let is_on_board = self.options.board.is_some();
         let (tracked, checks) = (Tracked::keep(&mut module, &linkage), StackChecks::of(&module));
         ir::optimize(&mut module, &toolkit.passes)?;
-        tracked.update(&mut module, &mut linkage);
+        let entries = tracked.update(&mut module, &mut linkage);
         let places = Places::assign(&mut module, &mut linkage, name);
-        places.redirect(&mut module, &linkage, is_on_board);
+        places.redirect(&mut module, &linkage, is_on_board, self.options.for_speed);
+        // The code generator gives a function whose address is not taken a calling convention of its own.
+        export_pointers(&mut module, &entries);
         let frames = ["cortado_bare_frame_table", "cortado_frame_table"];
         let frames = module.declare_data(frames[usize::from(self.addresses.contains_key(frames[1]))]);
 

@@ -12,17 +12,19 @@ const MOST_DIMENSIONS: usize = 4;
 
 type Step = fn(&mut Reachability, ClassId) -> Result<()>;
 
+/// Each part, and what it takes for a class.
+pub(super) const ATTRIBUTES: [(&str, Step); 6] = [
+    ("signatures", Reachability::describe),
+    ("annotations", Reachability::annotate),
+    ("record-components", Reachability::keep_components),
+    ("related-classes", Reachability::keep_related_classes),
+    ("enclosing-methods", Reachability::keep_enclosing_method),
+    ("nested-arrays", Reachability::keep_nested_arrays),
+];
+
 impl Reachability {
     pub(super) fn serve_attributes(&mut self) -> Result<()> {
-        let steps: [(&str, Step); 6] = [
-            ("signatures", Self::describe),
-            ("annotations", Self::annotate),
-            ("record-components", Self::keep_components),
-            ("related-classes", Self::keep_related_classes),
-            ("enclosing-methods", Self::keep_enclosing_method),
-            ("nested-arrays", Self::keep_nested_arrays),
-        ];
-        for (part, step) in steps {
+        for (part, step) in ATTRIBUTES {
             if self.turn_to_part(part) {
                 for index in self.reflection.advance(part, self.reflection.classes.len()) {
                     step(self, self.reflection.classes[index])?;

@@ -1,12 +1,13 @@
 //! What reflection can find in a module.
 
+use std::collections::BTreeSet;
+
 use super::super::Reachability;
-use super::{Reflection, Request};
+use super::attributes::ATTRIBUTES;
+use super::{Member, Reflection, Request, SERVICES, Use};
 use crate::Part;
 use crate::error::{Problem, Result};
 use crate::world::{ClassId, Provider, Subject};
-
-const SERVICES: &str = "META-INF/services/";
 
 /// The requests of a base that can be made of any class, and so of a module's.
 pub(in crate::reach) struct OpenRequests(Vec<Request>);
@@ -28,28 +29,33 @@ impl Reachability {
             && self.openness().kept.contains(&class)
     }
 
-    /// Warns of members that a module asks for, in a class whose description the base has written without them.
-    pub(super) fn require_listing(&mut self, class: ClassId, subject: Subject, name: Option<&str>) {
-        let Some(extension) = self.extension().filter(|_| self.has_resident_mirror(class)) else { return };
-        let is_listed = extension.listings.get(&class).is_some_and(|listing| {
-            let mut members = listing.members.keys().map(|member| member.of(self.world().known_reflected(class)));
-            let kind = match subject {
-                Subject::InheritedFields => Subject::Fields,
-                Subject::InheritedMethods => Subject::Methods,
-                other => other,
-            };
-            listing.complete.contains(&kind) || members.any(|member| Some(&*member.name) == name)
-        });
-        let declared = &self.world()[class];
-        if !is_listed && name.is_none_or(|name| !declared.overloads(name).is_empty() || declared.has_field(name)) {
-            let name = declared.java_name();
-            self.warn(format!("the base lacks what reflection needs of `{name}`: build the base with --keep '{name}'"));
-        }
+    /// Whether this is a module, and its base has all that is wanted of a member of the library.
+    pub(super) fn is_listed_by_base(&self, class: ClassId, member: Member, wanted: Use) -> bool {
+        let listing =
+            self.extension().filter(|_| self.has_resident_mirror(class)).and_then(|it| it.listings.get(&class));
+        listing.and_then(|listing| listing.members.get(&member)).is_some_and(|listed| {
+            let is_usable = listed.field.is_some() || listed.invoker.is_some();
+            self.world()[class].provider != Provider::Application && (is_usable || wanted == Use::Never)
+        })
     }
 
     /// Keeps the ways into a module: what `--keep` names, and its providers of services.
-    pub(in crate::reach) fn request_for_feature(&mut self, base: OpenRequests, keep: &[String]) -> Result<()> {
+    pub(in crate::reach) fn request_for_feature(
+        &mut self,
+        base: OpenRequests,
+        mirrors: BTreeSet<ClassId>,
+        keep: &[String],
+    ) -> Result<()> {
+        // The module's own requests cover the base's classes too. The base has served its own for those.
+        self.reflection.classes = mirrors.into_iter().filter(|&class| !self.is_hidden_in_base(class)).collect();
+        let served = self.reflection.classes.len();
         base.0.into_iter().for_each(|request| self.request(request));
+        self.reflection.requests.iter_mut().for_each(|request| request.classes = served);
+        for (part, _) in ATTRIBUTES {
+            if self.has_part(part) {
+                self.reflection.advance(part, served);
+            }
+        }
         keep.iter().try_for_each(|pattern| self.keep_matching(pattern))?;
         for name in self.world().resource_names()? {
             if let Some(service) = name.strip_prefix(SERVICES).and_then(|service| self.class_called(service)) {

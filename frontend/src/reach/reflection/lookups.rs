@@ -89,7 +89,7 @@ impl Reachability {
             let runtime = world.class_names(Provider::Runtime, |_| true)?;
             names.extend(runtime.into_iter().filter(|name| !name.starts_with("cortado/runtime/")));
         }
-        names.retain(|name| matches(pattern.replace('.', "/").as_bytes(), name.as_bytes()));
+        names.retain(|name| is_kept_by(pattern, name));
         let mut resources = world.resource_names()?;
         resources.retain(|name| matches(pattern.as_bytes(), name.as_bytes()));
         if names.is_empty() && resources.is_empty() {
@@ -137,6 +137,11 @@ impl Reachability {
         lists.retain(|list| list.len() != 1 && are_interfaces(list));
         lists
     }
+}
+
+/// Whether a pattern of `--keep` names a class, whose name is in internal form.
+pub(in crate::reach) fn is_kept_by(pattern: &str, class: &str) -> bool {
+    matches(pattern.replace('.', "/").as_bytes(), class.as_bytes())
 }
 
 /// `*` stands for any text without a slash, and `**` for any at all.

@@ -127,7 +127,7 @@ impl Reachability {
     }
 
     pub(super) fn list(&mut self, class: ClassId, member: Member, wanted: Use) -> Result<()> {
-        if self.has_resident_mirror(class) {
+        if self.is_listed_by_base(class, member, wanted) {
             return Ok(());
         }
         let reflected = self.evaluator.world.reflected(class);
@@ -210,9 +210,8 @@ impl Reachability {
             let reflected = self.evaluator.world.reflected(class);
             let declared = member.of(&reflected);
             let possible = match member {
-                // A module may use it, though its base does not.
-                _ if self.is_exported_to_modules(class) => true,
-                Member::Field(_) => reads,
+                // That gives a static field its memory in the base, where it outlasts the modules that use it.
+                Member::Field(_) => reads || declared.access.is_static() && self.is_exported_to_modules(class),
                 _ if &*declared.name == "<init>" => constructs,
                 _ => calls,
             };

@@ -20,9 +20,11 @@ use cortado_ir::Type;
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use lookups::is_kept_by;
 pub(crate) use members::{Listing, Member};
 use members::{Pending, Use};
 use mentions::Mentions;
+pub(crate) use resources::{SERVICES, providers_in};
 
 use super::{Fact, Reachability, Site};
 use crate::Part;
@@ -278,9 +280,6 @@ impl Reachability {
     /// Lists the members of `holder` that a request on `class` can find.
     fn serve_members(&mut self, request: &Request, class: ClassId, holder: ClassId) -> Result<()> {
         let name = request.name.as_deref().filter(|_| request.subject != Subject::Constructors);
-        if request.by_application && request.class == Some(holder) {
-            self.require_listing(holder, request.subject, name);
-        }
         let world = self.world();
         let is_open = request.class.is_none() && name.is_none();
         let is_own = world[holder].provider == Provider::Application;

@@ -9,6 +9,15 @@ use crate::world::{ClassId, Provider, Subject};
 /// Past this, embedding every resource is more likely a mistake in the class path than a wish.
 const MOST_BYTES: usize = 256 << 20;
 
+pub(crate) const SERVICES: &str = "META-INF/services/";
+
+/// The names in a list of a service's providers.
+pub(crate) fn providers_in(list: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(list);
+    let names = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
+    names.filter(|name| !name.is_empty() && !name.contains('\0')).map(str::to_owned).collect()
+}
+
 impl Reachability {
     pub(super) fn serve_resources(&mut self, request: &Request, news: &News) -> Result<()> {
         if let Some(name) = request.name.as_ref().filter(|_| news.first) {
@@ -66,7 +75,7 @@ impl Reachability {
 
     /// Keeps the providers of a service. The JDK's own come in only for one that a call names.
     pub(super) fn serve_service(&mut self, service: ClassId, is_named: bool) -> Result<()> {
-        let name = format!("META-INF/services/{}", self.world()[service].java_name());
+        let name = format!("{SERVICES}{}", self.world()[service].java_name());
         let mut lists = self.world().resources(&name)?;
         if is_named {
             let providers = self.world().jdk_providers(&self.world()[service].name)?;
@@ -75,10 +84,8 @@ impl Reachability {
             return Ok(());
         }
         lists.retain(|list| !list.is_empty());
-        for line in lists.iter().flat_map(|list| list.split(|&byte| byte == b'\n')) {
-            let line = String::from_utf8_lossy(line);
-            let provider = self.class_called(line.split('#').next().unwrap_or_default().trim());
-            provider.map_or(Ok(()), |class| self.allow_provider(class))?;
+        for provider in lists.iter().flat_map(|list| providers_in(list)) {
+            self.class_called(&provider).map_or(Ok(()), |class| self.allow_provider(class))?;
         }
         if !lists.is_empty() {
             self.reflection.resources.insert(name, lists);

@@ -9,7 +9,7 @@ import cortado.annotation.Uninterruptible;
  * The images that have joined the program since it started. Each is known by its <em>state</em>, which is all its RAM.
  *
  * <pre>
- * | next state | image | flags | tag | the address of each item | objects and static fields |
+ * | next state | image | flags | tag | itself | the address of each item | objects and static fields |
  * </pre>
  *
  * An <em>item</em> is something that several images may have: a class, a string, a static field. All use that of the
@@ -24,6 +24,9 @@ final class Images {
     /** What tells its {@link Metadata} from that of the others. */
     static final int TAG = 3 * WORD_BYTES;
 
+    /** Its own address, for its code to keep in a register. */
+    static final int SELF = 4 * WORD_BYTES;
+
     static final int ITEM_BYTES = 16;
 
     // The kinds of reference from an image, each with an int.
@@ -34,7 +37,7 @@ final class Images {
     static final int KIND_BITS = 3;
     static final int KIND_MASK = (1 << KIND_BITS) - 1;
 
-    private static final int ADDRESSES = 4 * WORD_BYTES;
+    private static final int ADDRESSES = 5 * WORD_BYTES;
 
     static Address first;
 

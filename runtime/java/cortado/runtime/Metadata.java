@@ -3,6 +3,7 @@ package cortado.runtime;
 import static cortado.runtime.Build.WORD_BYTES;
 
 import cortado.annotation.Needs;
+import cortado.annotation.Uninterruptible;
 
 /**
  * Reads what the compiler wrote for reflection: items in one run of bytes, each named by its offset.
@@ -88,7 +89,14 @@ public final class Metadata {
     /** A position in the record of a class. */
     @Needs("reflection")
     public static int of(Class<?> type, int position) {
-        return item(type.description, position);
+        return Parts.modules() ? Supplements.best(type, position) : item(type.description, position);
+    }
+
+    /** A module's code must call the base's copy of this, since a description is right only once it is loaded. */
+    @Needs("reflection")
+    @Uninterruptible
+    static int descriptionOf(Class<?> type) {
+        return type.description;
     }
 
     public static boolean has(Class<?> type, int flag) {

@@ -23,15 +23,17 @@ final class ModuleImage {
     // The tables.
     static final int NAME = 56;
     static final int DIRECTORY = 64;
-    static final int NEEDS = 72;
-    static final int ITEMS = 80;
-    static final int RELOCATIONS = 88;
-    static final int ROOTS = 96;
-    static final int METHODS = 104;
-    static final int TARGETS = 112;
-    static final int PROXIES = 120;
-    static final int CONTENTS = 128;
-    static final int METADATA = 136;
+    static final int SERVICES = 72;
+    static final int NEEDS = 80;
+    static final int ITEMS = 88;
+    static final int RELOCATIONS = 96;
+    static final int ROOTS = 104;
+    static final int METHODS = 112;
+    static final int TARGETS = 120;
+    static final int PROXIES = 128;
+    static final int DESCRIPTIONS = 136;
+    static final int CONTENTS = 144;
+    static final int METADATA = 152;
 
     // The kinds of key.
     static final char CLASS = 'C';
@@ -44,7 +46,7 @@ final class ModuleImage {
     private static final int HEAD_CHECKSUM = 20;
     private static final int MACHINE = 24;
     private static final int BASE = 28;
-    private static final int HEADER_BYTES = 144;
+    private static final int HEADER_BYTES = 160;
 
     private static final int OWN_MAGIC = 0x434d4f44;
     private static final int OWN_VERSION = 1;
@@ -122,7 +124,7 @@ final class ModuleImage {
         return new String(text);
     }
 
-    /** Why the name and the directory of an image within so many bytes cannot be trusted; null if they can. */
+    /** Why the name, the directory and the services of an image within so many bytes cannot be trusted; null if they can. */
     static String faultInHead(Address image, int room) {
         if (room < HEADER_BYTES || image.loadInt(MAGIC) != OWN_MAGIC) {
             return ModuleSource.DAMAGED;

@@ -8,7 +8,9 @@ import cortado.annotation.Cold;
 import cortado.annotation.Export;
 import cortado.annotation.Uninterruptible;
 import cortado.modules.ModuleError;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 
@@ -23,6 +25,8 @@ public final class ModuleLoader {
 
     /** The kind of a relocation that adds the module's tag to an int. */
     private static final int TAGGED = 4;
+
+    private static final String SERVICES = "META-INF/services/";
 
     private static final int DEEPEST_NEED = 16;
 
@@ -59,16 +63,23 @@ public final class ModuleLoader {
         }
     }
 
-    /** Loads each module that has a resource of this name, and adds the contents. One that is refused is passed over. */
+    /**
+     * Adds the contents of each module's resources of this name. That loads those modules, unless it is a list of
+     * providers. One that is refused is passed over.
+     */
     static void addResources(String name, List<InputStream> found) {
         long key = ModuleImage.key(ModuleImage.RESOURCE, name);
         synchronized (INSTANCE) {
             try {
                 begin();
-                for (ModuleSource source : ModuleSource.all()) {
-                    INSTANCE.loadIfWanted(source, key, null, 0);
-                }
                 int place = found.size();
+                for (ModuleSource source : ModuleSource.all()) {
+                    if (name.startsWith(SERVICES)) {
+                        addProviders(source, name, found);
+                    } else {
+                        INSTANCE.loadIfWanted(source, key, null, 0);
+                    }
+                }
                 for (Address state = Images.first; !state.isZero(); state = Images.next(state)) {
                     // The latest comes first in the list of images.
                     Resources.insertCopies(Metadata.tag(imageOf(state).loadInt(ModuleImage.RESOURCES), state.loadInt(Images.TAG)), name, found, place);
@@ -157,7 +168,7 @@ public final class ModuleLoader {
                 begin();
                 Address state = loaded(0, name);
                 if (!state.isZero()) {
-                    state.storeInt(FLAGS, 0);
+                    Unloading.release(state);
                 }
             } finally {
                 end();
@@ -168,6 +179,25 @@ public final class ModuleLoader {
                 Heap.collectFor(Address.zero(), effort);
             }
             return bytesOf(name) == 0;
+        }
+    }
+
+    /** Adds the list with this name, if a module that is not loaded has one. */
+    private static void addProviders(ModuleSource source, String name, List<InputStream> found) {
+        try {
+            Address image = source.open();
+            for (int start = 0; start < ModuleImage.count(image, ModuleImage.SERVICES); ) {
+                String service = ModuleImage.text(image, ModuleImage.SERVICES, start);
+                String providers = ModuleImage.text(image, ModuleImage.SERVICES, start += service.length() + 1);
+                start += providers.length() + 1;
+                if (service.equals(name) && loaded(0, ModuleImage.text(image, ModuleImage.NAME, 0)).isZero()) {
+                    found.add(new ByteArrayInputStream(providers.getBytes(StandardCharsets.UTF_8)));
+                }
+            }
+        } catch (ModuleError nameless) {
+            return;
+        } finally {
+            source.close();
         }
     }
 
@@ -211,7 +241,7 @@ public final class ModuleLoader {
 
     private static void hold(Address state, int depth) {
         if (depth == 0) {
-            state.storeInt(FLAGS, Unloading.HELD);
+            Unloading.hold(state);
         }
     }
 
@@ -256,6 +286,7 @@ public final class ModuleLoader {
                 source.require(tag == 0 ? "is one too many" : null);
             }
             state.storeInt(Images.TAG, tag);
+            state.storeWord(Images.SELF, state);
             findItems(source, state);
             fill(state);
             Images.add(state);
@@ -265,6 +296,7 @@ public final class ModuleLoader {
                 ModuleSource.free(state);
             }
         }
+        Supplements.announce(state);
         announce(state);
         return state;
     }
@@ -297,7 +329,7 @@ public final class ModuleLoader {
                 if (found >= 0) {
                     int theirs = ModuleImage.table(imageOf(other), ModuleImage.ITEMS).loadInt(found * ITEM_BYTES + VERSION_AND_KIND);
                     if ((own ^ theirs) >>> Images.KIND_BITS != 0) {
-                        throw source.refusal("was built with another version of a class than the module "
+                        throw source.refusal("has another version of a class, or extends one that is not exported, of the module "
                                 .concat(ModuleImage.text(imageOf(other), ModuleImage.NAME, 0)));
                     }
                     address = Images.item(other, found).loadWord(0);

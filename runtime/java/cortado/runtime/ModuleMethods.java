@@ -1,5 +1,7 @@
 package cortado.runtime;
 
+import static cortado.runtime.Build.WORD_BYTES;
+
 import cortado.annotation.Inline;
 import cortado.annotation.Uninterruptible;
 
@@ -13,6 +15,9 @@ import cortado.annotation.Uninterruptible;
  * The class is an address in the base, or twice the index of an item plus 1. A module has entries for the
  * {@link TypeChecks#FOREIGN} classes that it makes, and anyone may use those. For its own calls on the base's classes it
  * has private ones, which their subclasses inherit.
+ *
+ * <p>Where speed counts, a class also has <em>shortcuts</em>: a mask, and then a hash table of keys and addresses with
+ * linear probing. Each of those takes a word, and one entry at least is empty.
  */
 @Uninterruptible
 final class ModuleMethods {
@@ -20,13 +25,31 @@ final class ModuleMethods {
     private static final int CLASS = 4;
     private static final int CODE = 8;
 
+    private static final int SHORTCUT_BYTES = 2 * WORD_BYTES;
+
     /** Set in the key of a private entry. */
     private static final int INHERITED = 1 << Images.KIND_BITS;
 
     private ModuleMethods() {}
 
     /** As {@link Dispatch#find}, but zero if no module has the method. */
+    @Inline
     static Address find(Address image, Class<?> type, int key) {
+        Address table = type.shortcuts;
+        if (!table.isZero()) {
+            for (int place = key; ; place += SHORTCUT_BYTES) {
+                Address entry = table.plus(place & table.loadInt(0)).plus(SHORTCUT_BYTES);
+                if (entry.loadInt(0) == key) {
+                    return entry.loadWord(WORD_BYTES);
+                } else if (entry.loadWord(WORD_BYTES).isZero()) {
+                    break;
+                }
+            }
+        }
+        return findInTables(image, type, key);
+    }
+
+    private static Address findInTables(Address image, Class<?> type, int key) {
         Address code = Address.zero();
         if (type.number == TypeChecks.FOREIGN) {
             for (Address state = Images.first; code.isZero() && !state.isZero(); state = Images.next(state)) {

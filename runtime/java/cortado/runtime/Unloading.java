@@ -14,7 +14,10 @@ import cortado.annotation.Uninterruptible;
 @Uninterruptible
 final class Unloading {
     /** The program has asked for it, and has not released it. */
-    static final int HELD = 1;
+    private static final int HELD = 1;
+
+    /** It can never go. */
+    private static final int PINNED = 8;
 
     private static final int UNREACHED = 2;
     private static final int UNVISITED = 4;
@@ -40,15 +43,27 @@ final class Unloading {
         object(-1);
     }
 
+    static void hold(Address state) {
+        change(state, 0, HELD);
+    }
+
+    static void release(Address state) {
+        change(state, HELD, 0);
+    }
+
+    static void pin(Address state) {
+        change(state, 0, PINNED);
+    }
+
     static void begin() {
         boolean anyReleased = false;
         for (Address state = Images.first; !state.isZero(); state = Images.next(state)) {
-            anyReleased |= state.loadInt(FLAGS) != HELD;
+            anyReleased |= state.loadInt(FLAGS) == 0;
         }
         isSifting = anyReleased && objections == 0;
         lastClass = Address.zero();
         for (Address state = Images.first; !state.isZero() && isSifting; state = Images.next(state)) {
-            state.storeInt(FLAGS, state.loadInt(FLAGS) == HELD ? HELD | UNVISITED : UNREACHED);
+            state.storeInt(FLAGS, state.loadInt(FLAGS) == 0 ? UNREACHED : state.loadInt(FLAGS) | UNVISITED);
         }
     }
 
@@ -93,7 +108,7 @@ final class Unloading {
         boolean any = false;
         for (Address state = Images.first; !state.isZero(); state = Images.next(state)) {
             if ((state.loadInt(FLAGS) & UNVISITED) != 0) {
-                state.storeInt(FLAGS, state.loadInt(FLAGS) & HELD);
+                state.storeInt(FLAGS, state.loadInt(FLAGS) & ~UNVISITED);
                 Images.visitRoots(marker, state);
                 for (int index = ModuleImage.count(Images.imageOf(state), ModuleImage.ITEMS); --index >= 0; ) {
                     note(Images.item(state, index).loadWord(0));
@@ -121,6 +136,12 @@ final class Unloading {
             }
             ModuleSource.free(state);
         }
+    }
+
+    private static void change(Address state, int cleared, int set) {
+        LOCK.lock();
+        state.storeInt(FLAGS, state.loadInt(FLAGS) & ~cleared | set);
+        LOCK.unlock();
     }
 
     private static void object(int change) {

@@ -77,8 +77,11 @@ public final class Class<T> implements Serializable, Type {
     /** Its record in the {@link Metadata}. */
     @Linked public int description;
 
-    /** For a class that a module has a table of virtual methods for, an address that only that module has. */
-    @Linked public Address home;
+    /** The number of the module whose calls its table of virtual methods is for; 0 if there is none. */
+    @Linked public int home;
+
+    /** Some methods of a module's class, as {@code ModuleMethods} hashes them; zero if there are none. */
+    @Linked public Address shortcuts;
 
     /** The offset of an array's first element, which is also known at build time. */
     public byte elementsOffset;
@@ -115,6 +118,8 @@ public final class Class<T> implements Serializable, Type {
     private boolean hidden;
     private boolean application;
     private boolean assertions;
+
+    @Alias private volatile int classRedefinedCount;
 
     private Class() {}
 
@@ -453,6 +458,13 @@ public final class Class<T> implements Serializable, Type {
 
     @Alias
     private static native <U> Constructor<U>[] copyConstructors(Constructor<U>[] constructors);
+
+    /** Drops what the library remembers of its description. In an open program on a board, that is nothing. */
+    public void forgetMembers() {
+        if (!Build.ON_BOARD) {
+            classRedefinedCount++;
+        }
+    }
 
     /** The application must not take a part of a list for the whole. */
     private void requireAll(int kind) {

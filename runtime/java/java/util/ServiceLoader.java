@@ -3,6 +3,8 @@ package java.util;
 import cortado.annotation.Reflects;
 import cortado.annotation.Subject;
 import cortado.runtime.Classes;
+import cortado.runtime.ModuleLoader;
+import cortado.runtime.Parts;
 import cortado.runtime.Resources;
 import java.io.IOException;
 import java.io.InputStream;
@@ -121,7 +123,7 @@ public final class ServiceLoader<S> implements Iterable<S> {
     }
 
     private Provider<S> provider(String name) {
-        Class<?> type = Classes.find(name);
+        Class<?> type = Parts.modules() ? findInModules(name) : Classes.find(name);
         if (type == null) {
             throw failure("Provider " + name + " not found", null);
         }
@@ -147,6 +149,14 @@ public final class ServiceLoader<S> implements Iterable<S> {
                 }
             }
         };
+    }
+
+    private Class<?> findInModules(String name) {
+        try {
+            return ModuleLoader.findClass(name);
+        } catch (ClassNotFoundException | LinkageError refused) {
+            throw failure("Provider " + name + " could not be loaded", refused);
+        }
     }
 
     private ServiceConfigurationError failure(String message, Throwable cause) {

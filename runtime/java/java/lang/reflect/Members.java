@@ -14,6 +14,8 @@ import static cortado.runtime.Metadata.text;
 import cortado.annotation.Needs;
 import cortado.runtime.Classes;
 import cortado.runtime.Metadata;
+import cortado.runtime.Parts;
+import cortado.runtime.Supplements;
 import java.util.ArrayList;
 import java.util.List;
 import jdk.internal.access.JavaLangReflectAccess;
@@ -137,6 +139,9 @@ public final class Members {
     }
 
     private static int[] records(Class<?> holder, int position, boolean publicOnly) {
+        if (Parts.modules() && Supplements.exist(holder)) {
+            return Supplements.members(holder, position, publicOnly);
+        }
         int list = Metadata.of(holder, position);
         int[] records = new int[Metadata.count(list)];
         int count = 0;
