@@ -14,6 +14,7 @@ mod linkage;
 mod linking;
 mod manual;
 mod memory_model;
+mod modules;
 mod options;
 mod parts;
 mod project;
