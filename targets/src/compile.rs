@@ -1,11 +1,11 @@
 //! Compiles a whole module.
 
-use cortado_ir::{Module, Op, Signature, Symbol, SymbolKind, Type};
+use cortado_ir::{Data, Module, Op, Signature, Symbol, SymbolKind, Type};
 use cranelift_entity::EntitySet;
 use rayon::prelude::*;
 
 use crate::codegen::{BareStub, BareSymbols, BulkStub, Imports, Job, Stub, Work};
-use crate::{CompiledFunction, Error, Target, legalize};
+use crate::{CompiledFunction, Error, Target, legalize, stencils};
 
 const MAIN: &str = "cortado_main";
 const TRAP: &str = "cortado_trap";
@@ -64,6 +64,7 @@ pub fn compile(target: &dyn Target, module: &mut Module, options: Options) -> Re
         let reason = "the code that starts a board needs absolute addresses".to_owned();
         return Err(Error::Function { function: MAIN.to_owned(), reason });
     }
+    define_stencils(target, module, options)?;
     let target = relative.as_deref().unwrap_or(target);
     let wide_divide = legalize::run(module, target.capabilities());
     let (vectors, stubs) = match options.bare_metal {
@@ -94,6 +95,17 @@ pub fn compile(target: &dyn Target, module: &mut Module, options: Options) -> Re
         }
     }
     run(true)
+}
+
+fn define_stencils(target: &dyn Target, module: &mut Module, options: Options) -> Result<(), Error> {
+    if let Some(symbol) = module.find(stencils::SYMBOL).filter(|&symbol| !is_defined(module, symbol)) {
+        let (private, imports, work) = (&EntitySet::new(), &Imports::default(), Work::Stencils);
+        let options = Options { listing: false, instructions: false, ..options };
+        let job = Job { module, private, imports, far_calls: false, wide_divide: None, symbol, work, options };
+        let table = target.compile(&job)?.code.bytes;
+        module.data.insert(symbol, Data::constant(table, 2));
+    }
+    Ok(())
 }
 
 /// The functions whose every caller is known, and so can agree on another convention than C's.
@@ -152,6 +164,7 @@ fn declared_stubs(module: &Module, own: impl Fn(&str) -> Option<Work<'static>>) 
     let work = |name: &str| match name {
         _ if WITH_REGISTERS.contains(&name) => Some(Work::WithRegisters),
         CONTEXT_READER => Some(Work::ContextRegister),
+        "cortado_sync_code" => Some(Work::SyncCode),
         "cortado_resume" => Some(Work::Stub(Stub::Resume)),
         "cortado_call_on_stack" => Some(Work::Stub(Stub::CallOnStack)),
         "cortado_fill_words" => Some(Work::Bulk(BulkStub::Fill)),

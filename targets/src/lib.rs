@@ -16,6 +16,7 @@ mod mips;
 mod output;
 mod powerpc;
 mod stack_use;
+mod stencils;
 mod target;
 mod x86;
 

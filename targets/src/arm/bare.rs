@@ -56,6 +56,16 @@ impl Assembler<'_, Arm> {
         }
     }
 
+    /// The Cortex-M3 has no cache. The ARM926 cleans one line, invalidates the other, and drains its write buffer.
+    pub(super) fn sync_code(&mut self) {
+        if self.backend().cpu.profile == Profile::Microcontroller {
+            return self.words([FINISH_ACCESSES, REFETCH]);
+        }
+        let on_line = |group: u32| system_control(Direction::Store, 7) | 1 << 5 | group;
+        self.words([on_line(10), on_line(5)]);
+        self.cache_operation(10, 4);
+    }
+
     fn microcontroller_stub(&mut self, stub: BareStub, symbols: &BareSymbols) -> bool {
         let read = |to, special: u32| 0xf3ef_8000 | number(to) << 8 | special;
         match stub {

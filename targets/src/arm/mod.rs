@@ -232,6 +232,11 @@ impl Backend for Arm {
         assembler.bare_stub(stub, symbols)
     }
 
+    fn encode_code_sync(assembler: &mut Assembler<Self>) -> bool {
+        assembler.sync_code();
+        true
+    }
+
     fn branch_forms(&self, guard: Option<Guard>) -> &'static [BranchForm] {
         branch::forms(self.set, guard)
     }

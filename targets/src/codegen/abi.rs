@@ -93,7 +93,7 @@ impl Abi {
     }
 
     /// The registers of a result, the low half first.
-    pub(super) fn results(&self, layout: DataLayout, ty: Type) -> [PhysReg; 2] {
+    pub(crate) fn results(&self, layout: DataLayout, ty: Type) -> [PhysReg; 2] {
         let [first, second] = self.integer_results;
         match ty {
             Type::F32 | Type::F64 => [self.float_result; 2],
@@ -115,7 +115,7 @@ impl Abi {
     }
 
     /// Each callee-saved register, with the index of its first word in a register block.
-    pub(super) fn register_block(&self, layout: DataLayout) -> impl Iterator<Item = (PhysReg, u8)> {
+    pub(crate) fn register_block(&self, layout: DataLayout) -> impl Iterator<Item = (PhysReg, u8)> {
         self.callee_saved.iter().scan(2, move |next, &register| {
             let words = layout.bytes(self.register_type(layout, register)) / layout.word_bytes();
             Some((register, std::mem::replace(next, *next + words as u8)))

@@ -143,6 +143,11 @@ impl<'a, B: Backend> Assembler<'a, B> {
         self.note = None;
     }
 
+    /// Makes `label` stand for a place that is not in this code, at an offset from its start.
+    pub(super) fn bind_outside(&mut self, label: Label, offset: i32) {
+        self.labels[label] = Some(Mark { bytes: offset.cast_unsigned(), gaps: 0 });
+    }
+
     /// Appends a conditional branch, in the shortest form that will reach.
     pub fn branch(&mut self, condition: B::Condition, label: Label) {
         self.add_gap(GapKind::Branch(Some(condition), label));

@@ -183,6 +183,12 @@ pub trait Backend: Target + Sized {
         false
     }
 
+    /// Writes the body of `cortado_sync_code(address)`, after which the CPU can run what has been stored in that
+    /// address's cache line. It may be privileged. Gives `false` if the CPU has no such thing.
+    fn encode_code_sync(_assembler: &mut Assembler<Self>) -> bool {
+        false
+    }
+
     /// Changes the order of a complete function's instructions, as [`Assembler::fill_delay_slots`] does.
     fn reorder(_assembler: &mut Assembler<Self>, _options: Options) {}
 

@@ -24,10 +24,49 @@ pub(super) fn emit<B: Backend>(
     let labels = function.blocks.keys().map(|_| assembler.new_label()).collect();
     let targets = function.blocks.keys().collect();
     let kept = if options.keep_lines { with_lines_of_their_own(function) } else { EntitySet::new() };
-    let mut emitter =
-        Emitter { assembler, function, allocation, framing, labels, targets, kept, options, epilogue: None };
+    let mut emitter = Emitter {
+        assembler,
+        function,
+        allocation,
+        framing,
+        labels,
+        targets,
+        kept,
+        options,
+        epilogue: None,
+        exits: None,
+    };
     emitter.skip_empty_blocks();
     emitter.emit_blocks();
+}
+
+/// Writes a function as a fragment of another. A cold return goes to `taken`, and any other runs on past the end.
+pub(super) fn emit_fragment<B: Backend>(
+    assembler: &mut Assembler<B>,
+    function: &MachineFunction<B>,
+    allocation: &Allocation,
+    taken: Label,
+) {
+    let end = assembler.new_label();
+    let labels = function.blocks.keys().map(|_| assembler.new_label()).collect();
+    let (targets, exits) = (function.blocks.keys().collect(), Some([end, taken]));
+    let (framing, kept, options) = Default::default();
+    let mut emitter =
+        Emitter { assembler, function, allocation, framing, labels, targets, kept, options, epilogue: None, exits };
+    emitter.skip_empty_blocks();
+    let returns = |block| matches!(function.terminator(block), Action::Return(_));
+    let mut order: Vec<Block> = function.blocks.keys().filter(|&block| emitter.targets[block] == block).collect();
+    order.sort_by_key(|&block| returns(block) && !function.blocks[block].cold);
+    order.retain(|&block| {
+        let only_leaves = returns(block) && function.blocks[block].cold && emitter.is_bare(block);
+        only_leaves.then(|| emitter.labels[block] = taken).is_none()
+    });
+    for (place, &block) in order.iter().enumerate() {
+        emitter.assembler.bind(emitter.labels[block]);
+        function.blocks[block].steps.clone().for_each(|step| emitter.step(block, step, order.get(place + 1).copied()));
+    }
+    emitter.assembler.bind(end);
+    emitter.assembler.jump_over_literals();
 }
 
 /// The blocks whose exit is on another line than the way in, such as those of a `break` or a `return`.
@@ -53,6 +92,8 @@ struct Emitter<'a, 'b, B: Backend> {
     options: Options,
     /// The epilogue that all returns share in code that is built for size.
     epilogue: Option<Label>,
+    /// Where the warm and the cold returns of a fragment go.
+    exits: Option<[Label; 2]>,
 }
 
 impl<B: Backend> Emitter<'_, '_, B> {
@@ -211,6 +252,9 @@ impl<B: Backend> Emitter<'_, '_, B> {
             }
             Action::Jump => self.go_to(self.successor(block, 0), next),
             Action::Branch(ref test) => self.branch(test, self.successor(block, 0), self.successor(block, 1), next),
+            Action::Return(_) if let Some(exits) = self.exits => {
+                next.inspect(|_| self.assembler.jump(exits[usize::from(self.function.blocks[block].cold)]));
+            }
             Action::Return(_) => {
                 self.leave(block);
                 self.assembler.offer_place_for_literals();
@@ -284,7 +328,11 @@ impl<B: Backend> Emitter<'_, '_, B> {
         let is_framed = self.framing.framed.contains(target);
         match self.function.terminator(target) {
             _ if next == Some(target) => return,
-            Action::Return(_) if self.is_bare(target) && !(is_framed && self.options.for_size) => self.leave(target),
+            Action::Return(_)
+                if self.exits.is_none() && self.is_bare(target) && !(is_framed && self.options.for_size) =>
+            {
+                self.leave(target)
+            }
             _ => self.assembler.jump(self.labels[target]),
         }
         self.assembler.offer_place_for_literals();

@@ -51,6 +51,47 @@ impl FrameLayout {
         allocation: &Allocation,
         borrowed: Option<PhysReg>,
     ) -> Result<Self, String> {
+        let (mut frame, end) = Self::of_contents(backend, function, allocation, borrowed)?;
+        let saved = backend.registers_to_save(allocation.used_callee_saved());
+        let makes_calls = function.outgoing_bytes.is_some();
+        if makes_calls || !saved.is_empty() || end > backend.abi().linkage_bytes {
+            frame.complete(backend, end, saved, makes_calls);
+        } else {
+            frame.size = backend.description().call_frame.pushed_by_call;
+        }
+        Ok(frame)
+    }
+
+    /// The frame of a fragment, whose large slots are views of it, and how much of the bottom the fragment needs.
+    pub(super) fn of_fragment<B: Backend>(
+        backend: &B,
+        function: &mut MachineFunction<B>,
+        allocation: &Allocation,
+        size: u32,
+    ) -> Result<(Self, u32), String> {
+        let views = function.slots.iter_mut().filter(|(_, slot)| slot.size > super::FRAME_SLOT_BYTES / 2);
+        let views =
+            Vec::from_iter(views.map(|(id, slot)| (id, super::FRAME_SLOT_BYTES - std::mem::take(&mut slot.size))));
+        let (mut frame, end) = Self::of_contents(backend, function, allocation, None)?;
+        views.into_iter().for_each(|(id, offset)| frame.slots[id] = offset);
+        frame.size = size;
+        Ok((frame, end))
+    }
+
+    /// A frame of a given size that makes calls, and saves nothing else.
+    pub(super) fn of_size<B: Backend>(backend: &B, size: u32) -> Self {
+        let mut frame = Self::default();
+        frame.complete(backend, size - (-backend.abi().return_address).max(0).cast_unsigned(), RegSet::EMPTY, true);
+        frame
+    }
+
+    /// Places all that lies below the saved registers, and gives its end.
+    fn of_contents<B: Backend>(
+        backend: &B,
+        function: &MachineFunction<B>,
+        allocation: &Allocation,
+        borrowed: Option<PhysReg>,
+    ) -> Result<(Self, u32), String> {
         let word = backend.description().layout.word_bytes();
         let bottom = function.outgoing_bytes.unwrap_or(backend.abi().linkage_bytes);
         let mut end = u64::from(bottom);
@@ -77,13 +118,7 @@ impl FrameLayout {
         if end > LARGEST_FRAME {
             return Err(format!("its frame needs {end} bytes, and the limit is {LARGEST_FRAME}"));
         }
-        let saved = backend.registers_to_save(allocation.used_callee_saved());
-        if makes_calls || !saved.is_empty() || end > bottom.into() {
-            frame.complete(backend, end as u32, saved, makes_calls);
-        } else {
-            frame.size = backend.description().call_frame.pushed_by_call;
-        }
-        Ok(frame)
+        Ok((frame, end as u32))
     }
 
     /// The frame of a function that never moves the stack pointer.

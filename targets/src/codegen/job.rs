@@ -3,14 +3,15 @@
 use cortado_ir::{Function, Module, Op, Symbol};
 use cranelift_entity::EntitySet;
 
+use super::fragment::Fragmenter;
 use super::layout::Graph;
 use super::variables::{self, Timeline, Tracker};
 use super::{
-    Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Imports, Stub, emit, indexing, listing,
+    Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Imports, Pins, Stub, emit, indexing, listing,
     loop_addresses, select, switch, traced_slots,
 };
 use crate::compile::CONTEXT_READER;
-use crate::{CallSite, CompiledFunction, Error, Options};
+use crate::{CallSite, CompiledFunction, Error, Options, stencils};
 
 /// One function to compile. A [`Target`](crate::Target) [runs](Self::run) it with its back end.
 pub struct Job<'a> {
@@ -36,6 +37,11 @@ pub(crate) enum Work<'a> {
     Stub(Stub),
     Bulk(BulkStub),
     Bare(BareStub, BareSymbols),
+    SyncCode,
+    /// The table of stencils, as if it were code.
+    Stencils,
+    /// The module's function, as a part of a stencil.
+    Fragment(&'a Pins),
 }
 
 impl Job<'_> {
@@ -48,6 +54,9 @@ impl Job<'_> {
             Work::Stub(stub) => self.stub(backend, stub),
             Work::Bulk(stub) => self.bulk_stub(backend, stub),
             Work::Bare(stub, symbols) => self.bare_stub(backend, stub, &symbols),
+            Work::SyncCode => self.sync_code(backend),
+            Work::Stencils => self.stencils(backend),
+            Work::Fragment(_) => unreachable!("a fragment is compiled as it is asked for"),
         };
         let name = &self.module.symbols[self.symbol].name;
         let mut compiled = compiled.map_err(|reason| Error::Function { function: name.to_string(), reason })?;
@@ -153,6 +162,23 @@ impl Job<'_> {
         if !B::encode_bare_stub(&mut assembler, stub, symbols) {
             return Err(format!("there is no such routine for the {} on bare metal", backend.description().cpu));
         }
+        Ok(assembler.finish(self.symbol)?.0)
+    }
+
+    fn sync_code<B: Backend>(&self, backend: &B) -> Result<CompiledFunction, String> {
+        let frame = FrameLayout::empty(backend);
+        let mut assembler = Assembler::new(backend, &frame);
+        if !B::encode_code_sync(&mut assembler) {
+            return Err(format!("the {} has no such routine", backend.description().cpu));
+        }
+        B::encode_return(&mut assembler);
+        Ok(assembler.finish(self.symbol)?.0)
+    }
+
+    fn stencils<B: Backend>(&self, backend: &B) -> Result<CompiledFunction, String> {
+        let frame = FrameLayout::empty(backend);
+        let mut assembler = Assembler::new(backend, &frame);
+        assembler.put(&stencils::table(&Fragmenter { backend, job: self })?);
         Ok(assembler.finish(self.symbol)?.0)
     }
 

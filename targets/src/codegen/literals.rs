@@ -70,6 +70,10 @@ impl Pending {
         })
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.labels.is_empty()
+    }
+
     pub(super) fn holds(&self, literal: Literal) -> bool {
         self.labels.contains_key(&(literal, None))
     }

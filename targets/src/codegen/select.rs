@@ -12,7 +12,7 @@ use super::machine::{Action, Call, CallTarget, MachineBlock, MachineFunction, Pa
 use super::matching::has_side_effect;
 use super::selector::{own_register, virtual_register};
 use super::switch::Tables;
-use super::{Argument, Arguments, Backend, Constant, Job, Reg, Selector, VirtualReg};
+use super::{Argument, Arguments, Backend, Constant, Job, Pins, Reg, Selector, VirtualReg, Work};
 
 /// The size of an entry of a jump table.
 pub(super) const TABLE_ENTRY_BYTES: u32 = 4;
@@ -102,6 +102,7 @@ impl<B: Backend> Selector<'_, B> {
                 B::select_jump_table(self, value, table);
                 return arguments;
             }
+            &Terminator::Return(value) if let Work::Fragment(pins) = self.job.work => self.pinned_return(value, pins),
             &Terminator::Return(Some(value)) if self.is_stacked(Some(self.job.symbol), value) => {
                 B::select_stacked_result(self, value);
                 Action::Return(Vec::new())
@@ -114,6 +115,19 @@ impl<B: Backend> Selector<'_, B> {
         };
         self.push(action);
         arguments
+    }
+
+    /// The end of a fragment, which may also hand back the inputs that its result does not replace.
+    fn pinned_return(&mut self, value: Option<Value>, pins: &Pins) -> Action<B> {
+        let parts = value.map(|value| self.passed_parts(value)).unwrap_or_default();
+        let mut passed: Passed = parts.into_iter().map(|(_, reg)| reg).zip(pins.outputs.iter().copied()).collect();
+        let parameters = &self.function.blocks[self.function.entry()].parameters;
+        for (&parameter, &register) in parameters.iter().zip(pins.inputs.iter().flatten()) {
+            if pins.keeps_inputs && !pins.outputs.contains(&register) {
+                passed.push((self.passed_reg(parameter), register));
+            }
+        }
+        Action::Return(passed)
     }
 
     /// Selects the rest of the present block, and gives all its steps.
@@ -193,7 +207,13 @@ impl<B: Backend> Selector<'_, B> {
 
     fn parameters(&mut self, entry: Block) {
         let parameters = &self.function.blocks[entry].parameters;
-        let mut places = self.assignment(Some(self.job.symbol), parameters).places.into_iter();
+        let mut places = match self.job.work {
+            Work::Fragment(Pins { inputs: Some(inputs), .. }) => {
+                inputs.iter().copied().map(Argument::Register).collect()
+            }
+            _ => self.assignment(Some(self.job.symbol), parameters).places,
+        }
+        .into_iter();
         let (mut in_registers, mut loads, mut uppers) = (Vec::new(), Vec::new(), Vec::new());
         for &parameter in parameters {
             let wanted = self.wanted.contains(parameter);

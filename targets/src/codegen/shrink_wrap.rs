@@ -13,6 +13,7 @@ use super::machine::{Action, MachineFunction};
 use super::{Backend, PhysReg, RegClass, RegSet};
 
 /// Which blocks have the frame.
+#[derive(Default)]
 pub(super) struct Framing {
     pub(super) framed: EntitySet<Block>,
     pub(super) prologues: EntitySet<Block>,

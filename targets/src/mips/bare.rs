@@ -100,6 +100,13 @@ impl Assembler<'_, Mips> {
         true
     }
 
+    pub(super) fn sync_code(&mut self) {
+        self.operation(WriteBack.on([A0]));
+        self.operation(Sync.on([]));
+        self.operation(Invalidate.on([A0]));
+        self.operation(Sync.on([]));
+    }
+
     fn trap_entry(&mut self, symbols: &BareSymbols) {
         let has_fpu = self.backend().cpu.has_fpu;
         // Position-independent C changes gp, and does not put it back.

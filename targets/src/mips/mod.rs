@@ -232,6 +232,11 @@ impl Backend for Mips {
         assembler.bare_stub(stub, symbols)
     }
 
+    fn encode_code_sync(assembler: &mut Assembler<Self>) -> bool {
+        assembler.sync_code();
+        true
+    }
+
     fn reorder(assembler: &mut Assembler<Self>, options: Options) {
         let this = assembler.backend();
         let tested = |branch| this.effects(this.word(branch)).reads;

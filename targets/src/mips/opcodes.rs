@@ -268,6 +268,8 @@ opcodes! {
         Mthi "mthi" 0x11 &[Input(0, RS)];
         Mtlo "mtlo" 0x13 &[Input(0, RS)];
         Eret "eret" 0x4200_0018 &[];
+        WriteBack "cache 0x15," 0xbc15_0000 &[Signed, Base];
+        Invalidate "cache 0x10," 0xbc10_0000 &[Signed, Base];
         Wait "wait" 0x4200_0020 &[];
         HostCall "sdbbp 1" 0x7000_007f &[];
     }

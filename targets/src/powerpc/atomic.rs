@@ -5,16 +5,29 @@
 use super::PowerPc;
 use super::format::{NONE, RECORD, x_form};
 use super::inst::{Bit, Comparand};
+use super::registers::gpr;
 use crate::codegen::{Assembler, Reg};
 
 const LOAD_AND_RESERVE: u32 = 20;
 const STORE_IF_RESERVED: u32 = 150;
 const TOUCH_CACHE_BLOCK: u32 = 278;
 const SYNC: u32 = 598;
+const STORE_CACHE_BLOCK: u32 = 54;
+const INVALIDATE_INSTRUCTIONS: u32 = 982;
+const INSTRUCTION_SYNC: u32 = 150;
 
 impl Assembler<'_, PowerPc> {
     pub(super) fn fence(&mut self) {
         self.word(x_form(31, NONE, NONE, NONE, SYNC));
+    }
+
+    /// `dcbst`, `sync`, `icbi`, `sync`, `isync`. None of them is privileged.
+    pub(super) fn sync_code(&mut self) {
+        for operation in [STORE_CACHE_BLOCK, INVALIDATE_INSTRUCTIONS] {
+            self.word(x_form(31, NONE, NONE, gpr(3), operation));
+            self.fence();
+        }
+        self.word(x_form(19, NONE, NONE, NONE, INSTRUCTION_SYNC));
     }
 
     pub(super) fn compare_and_swap(&mut self, old: Reg, [address, expected, new]: [Reg; 3]) {

@@ -201,6 +201,11 @@ impl Backend for PowerPc {
         assembler.bare_stub(stub, symbols)
     }
 
+    fn encode_code_sync(assembler: &mut Assembler<Self>) -> bool {
+        assembler.sync_code();
+        true
+    }
+
     fn branch_forms(&self, condition: Option<Flag>) -> &'static [BranchForm] {
         const NEAR: i32 = 1 << 15;
         const FAR: i32 = 1 << 25;

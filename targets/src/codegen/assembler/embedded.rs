@@ -63,6 +63,12 @@ impl<B: Backend> Assembler<'_, B> {
 
     fn keep_literals_in_reach_beyond(&mut self, bytes: u32) {
         if self.pending.is_due(self.furthest_offset() + bytes) {
+            self.jump_over_literals();
+        }
+    }
+
+    pub(in crate::codegen) fn jump_over_literals(&mut self) {
+        if !self.pending.is_empty() {
             let after = self.new_label();
             self.add_gap(GapKind::Branch(None, after));
             self.place_literals();
