@@ -95,6 +95,11 @@ impl Options {
         self.with.contains(&Part::Modules)
     }
 
+    /// Whether the program can define classes while it runs.
+    pub(crate) fn loads_classes(&self) -> bool {
+        self.with.contains(&Part::Interpreter) || self.with.contains(&Part::Jit)
+    }
+
     pub(crate) fn platform(&self) -> Platform {
         match self.board {
             _ if self.rtos => Platform::Rtos,
@@ -144,12 +149,24 @@ pub enum Part {
     Jni,
     /// Loading modules. A program has it only if it is asked for, and is then a [`Base`](crate::Base).
     Modules,
+    /// Defining classes at run time. A program has it only if it is asked for. They can use what [`Options::keep`] names.
+    Interpreter,
+    /// Compiling those classes to machine code. It includes the interpreter.
+    Jit,
 }
 
 impl Part {
     /// Every part.
-    pub const ALL: &[Self] =
-        &[Self::Threads, Self::Reflection, Self::StackTraces, Self::GcLog, Self::Jni, Self::Modules];
+    pub const ALL: &[Self] = &[
+        Self::Threads,
+        Self::Reflection,
+        Self::StackTraces,
+        Self::GcLog,
+        Self::Jni,
+        Self::Modules,
+        Self::Interpreter,
+        Self::Jit,
+    ];
 
     /// Its name on the command line and in the runtime.
     pub fn name(self) -> &'static str {
@@ -160,6 +177,8 @@ impl Part {
             Self::GcLog => "gc-log",
             Self::Jni => "jni",
             Self::Modules => "modules",
+            Self::Interpreter => "interpreter",
+            Self::Jit => "jit",
         }
     }
 }

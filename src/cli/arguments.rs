@@ -331,9 +331,18 @@ pub(crate) struct Java {
     /// Leave out these parts of the runtime; it is an error if the program needs one
     #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = one_of(Part::ALL, Part::name))]
     pub(crate) without: Vec<Part>,
-    /// Keep these classes or resources whole for reflection, such as com.acme.**
+    /// Keep these classes or resources whole for reflection and for loaded code, such as com.acme.**
     #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
     pub(crate) keep: Vec<String>,
+    /// Have the JIT compile a method only after N calls and turns of its loops [default: 0]
+    #[arg(long, value_name = "N")]
+    pub(crate) jit_after: Option<u32>,
+    /// Keep these methods interpreted, such as com.acme.Parser.*
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
+    pub(crate) jit_exclude: Vec<String>,
+    /// The most memory that the JIT's code may take [default: 16m, or 16k on a board or an RTOS]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub(crate) code_cache: Option<u64>,
     /// Include these charsets, besides those that the program names
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub(crate) charsets: Vec<String>,

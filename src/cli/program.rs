@@ -178,6 +178,7 @@ impl<'a> Opened<'a> {
         options.foreign = role.describe(&self.foreign);
         options.assertions = flags.enable_assertions;
         options.properties.clone_from(&flags.properties);
+        options.properties.extend(jit_properties(flags)?);
         options.heap_limit = flags.heap;
         options.stack_size = flags.stack;
         options.collector =
@@ -209,6 +210,21 @@ impl Session {
         }
         Ok(())
     }
+}
+
+/// The system properties from which the runtime's JIT takes its options.
+fn jit_properties(flags: &super::arguments::Java) -> Result<Vec<(String, String)>, Error> {
+    let options = [
+        ("--jit-after", "after", flags.jit_after.map(|count| count.to_string())),
+        ("--jit-exclude", "exclude", Some(flags.jit_exclude.join(",")).filter(|patterns| !patterns.is_empty())),
+        ("--code-cache", "cache", flags.code_cache.map(|bytes| bytes.to_string())),
+    ];
+    let given = options.into_iter().filter_map(|(flag, key, value)| Some((flag, key, value?)));
+    let property = |(flag, key, value)| match flags.with.contains(&java::Part::Jit) {
+        true => Ok((format!("cortado.jit.{key}"), value)),
+        false => Err(Error::new(Fault::Usage, format!("{flag} is an option of the JIT")).help("add --with jit")),
+    };
+    given.map(property).collect()
 }
 
 fn open_foreign(

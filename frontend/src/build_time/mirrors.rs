@@ -101,7 +101,7 @@ impl Heap {
                 let supplier = add_enum_supplier(world, id)?;
                 Value::Object(self.singleton(world, supplier))
             }
-            "enumValues" | "classLoader" => Value::Null,
+            "enumValues" | "classLoader" | "loaded" | "routines" => Value::Null,
             _ => return Err(Problem::new(format!("the compiler has no value for `java.lang.Class.{field}`"))),
         })
     }

@@ -120,6 +120,9 @@ impl Evaluator {
             "is-library" => foreign(|it| it.is_library),
             "loads-libraries" => foreign(|it| it.loads_libraries),
             "linked-natives" => foreign(Foreign::has_linked_natives),
+            "loads-classes" => options.loads_classes().into(),
+            "has-jit" => options.with.contains(&crate::Part::Jit).into(),
+            "for-debugger" => options.debug_info.into(),
             "for-speed" => options.for_speed.into(),
             _ => return Err(Problem::new(format!("asks for the unknown setting `{name}`"))),
         })

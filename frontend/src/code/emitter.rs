@@ -23,6 +23,8 @@ pub(super) struct Emitter<'w> {
     pub(super) offset: u32,
     /// A class that is known to be initialised, or on its way, whenever this code runs.
     pub(super) initialized: ClassId,
+    /// An object, and its field that has the class which counts as the caller. Without them, that is `initialized`.
+    pub(super) stand_in_for: Option<(Register, FieldId)>,
     body: Body,
     current: Label,
     temporaries: u32,
@@ -41,6 +43,7 @@ impl<'w> Emitter<'w> {
             line: 0,
             offset: 0,
             initialized,
+            stand_in_for: None,
             body,
             current,
             temporaries: 0,
@@ -153,9 +156,9 @@ impl<'w> Emitter<'w> {
         self.compute(Op::Compare(condition), &[x, y], Type::I32)
     }
 
-    /// Emits a check, except in uninterruptible code, which has none.
+    /// Emits a check, unless the method has none.
     pub(super) fn check(&mut self, check: Action, value: Register) {
-        if !self.world[self.method].marks.uninterruptible {
+        if self.world[self.method].marks.is_checked() {
             self.perform(check, &[value]);
         }
     }
@@ -210,7 +213,7 @@ impl<'w> Emitter<'w> {
             return method_handle::invoke(self, member, arguments);
         }
         if method_handle::is_lookup(member) {
-            let caller = self.literal(Literal::Mirror(self.initialized));
+            let caller = self.caller()?;
             return self.library(kind, method_handle::LOOKUP_FOR, &[caller]).map(Some);
         }
         let (class, mut method) = self.world.resolve_method(member)?;
@@ -298,10 +301,17 @@ impl<'w> Emitter<'w> {
         Ok(())
     }
 
+    fn caller(&mut self) -> Result<Register> {
+        match self.stand_in_for {
+            Some((object, field)) => self.get(field, Some(object)),
+            None => Ok(self.literal(Literal::Mirror(self.initialized))),
+        }
+    }
+
     fn call_with(&mut self, action: Action, method: MethodId, arguments: &[Register]) -> Result<Option<Register>> {
         let signature = self.world.signature(method)?;
         if self.world[method].marks.caller_sensitive {
-            let caller = self.literal(Literal::Mirror(self.initialized));
+            let caller = self.caller()?;
             self.call_helper(Helper::SET_CALLER, &[caller])?;
         }
         if !arguments.iter().map(|argument| argument.ty).eq(signature.parameters) {

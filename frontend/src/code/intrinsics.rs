@@ -106,7 +106,9 @@ fn address(emitter: &mut Emitter, name: &str, arguments: &[Register]) -> Result<
             let zero = emitter.bits(word, 0);
             emitter.compare(Condition::Equal, x, zero)
         }
-        ("invoke", _) => machine(emitter, Primitive::Op(Op::CallIndirect), arguments, Type::Ref),
+        ("invoke" | "callForReference", _) => machine(emitter, Primitive::Op(Op::CallIndirect), arguments, Type::Ref),
+        ("callForInt", _) => machine(emitter, Primitive::Op(Op::CallIndirect), arguments, Type::I32),
+        ("callForLong", _) => machine(emitter, Primitive::Op(Op::CallIndirect), arguments, Type::I64),
         ("compareAndSwap", _) if on_board => {
             let cpu = emitter.world.class("cortado/runtime/Cpu")?;
             return emitter.call(emitter.world.named_method(cpu, name)?, arguments);

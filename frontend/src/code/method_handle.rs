@@ -28,7 +28,12 @@ pub(super) fn is_invocation(member: &MemberRef) -> bool {
     &*member.class == "java/lang/invoke/MethodHandle" && matches!(&*member.name, "invoke" | "invokeExact")
 }
 
-/// Emits such a call. The arguments start with the handle.
+/// Whether a native method takes any descriptor (JVMS 2.9.3).
+pub(crate) fn is_polymorphic(class: &str, name: &str) -> bool {
+    class == "java/lang/invoke/VarHandle" || class == "java/lang/invoke/MethodHandle" && name.starts_with("invoke")
+}
+
+/// Emits a call of a handle. The arguments start with the handle.
 pub(super) fn invoke(emitter: &mut Emitter, member: &MemberRef, arguments: &[Register]) -> Result<Option<Register>> {
     let helper = if &*member.name == "invoke" { Helper::INVOKE_HANDLE } else { Helper::INVOKE_HANDLE_EXACTLY };
     call(emitter, helper, arguments[0], &parse_method_type(&member.descriptor)?, &arguments[1..])

@@ -4,6 +4,7 @@
 //! locking and exception dispatch are spelled out, and dynamic calls are expanded, so its three
 //! readers have few cases. Arithmetic is the IR's own.
 
+mod bridges;
 mod bytecode;
 mod concat;
 mod dynamic;
@@ -27,12 +28,14 @@ use cortado_ir::{Fence, Op, Storage, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
+pub(crate) use bridges::{add_bridge, add_thunk};
 pub(crate) use foreign::{
     Border, EXPORT, JNI_FUNCTION, add_export, add_jni_entry, add_refusal, c_header, jni_symbols,
     text as annotation_text,
 };
 pub(crate) use initializer::add_guard;
 pub(crate) use lambda::{Lambda, add_enum_supplier};
+pub(crate) use method_handle::is_polymorphic;
 pub(crate) use reflective::{add_initializing_invoker, add_invoker, add_proxy_class};
 
 use crate::build_time::Value;

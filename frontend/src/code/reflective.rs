@@ -20,21 +20,9 @@ const REFERENCE: Storage = Storage::Whole(Type::Ref);
 /// Adds an invoker of `method`. If it is `exact`, overriding methods do not count. A constructor's runs it on the
 /// receiver.
 pub(crate) fn add_invoker(world: &mut World, method: MethodId, exact: bool) -> Result<MethodId> {
-    let (class, access, name) = (world[method].class, world[method].access, world[method].name.clone());
-    let ty = world.java_signature(method)?;
-    let member = MemberRef {
-        class: world[class].name.clone(),
-        descriptor: world[method].descriptor.clone(),
-        in_interface: world[class].access.is_interface(),
-        name: name.clone(),
-    };
-    let kind = match &*name {
-        _ if access.is_static() => InvokeKind::Static,
-        "<init>" => InvokeKind::Special,
-        _ if exact => InvokeKind::Special,
-        _ => InvokeKind::Virtual,
-    };
-    Emitter::generate(world, class, (&format!("{name}<invoker>"), INVOKER), Marks::default(), |emitter| {
+    let (class, access, ty) = (world[method].class, world[method].access, world.java_signature(method)?);
+    let (kind, member) = call_of(world, method, exact);
+    Emitter::generate(world, class, (&format!("{}<invoker>", member.name), INVOKER), Marks::default(), |emitter| {
         let (receiver, array) = (emitter.parameters[0], emitter.parameters[1]);
         let mut arguments = Vec::new();
         for (position, parameter) in (-i32::from(!access.is_static())..).zip(&ty.parameters) {
@@ -54,6 +42,24 @@ pub(crate) fn add_invoker(world: &mut World, method: MethodId, exact: bool) -> R
         emitter.end(Exit::Return(Some(result)));
         Ok(())
     })
+}
+
+/// The instruction that calls `method`. If it is `exact`, overriding methods do not count.
+pub(super) fn call_of(world: &World, method: MethodId, exact: bool) -> (InvokeKind, MemberRef) {
+    let (class, access, name) = (world[method].class, world[method].access, &world[method].name);
+    let member = MemberRef {
+        class: world[class].name.clone(),
+        descriptor: world[method].descriptor.clone(),
+        in_interface: world[class].access.is_interface(),
+        name: name.clone(),
+    };
+    let kind = match &**name {
+        _ if access.is_static() => InvokeKind::Static,
+        "<init>" => InvokeKind::Special,
+        _ if exact => InvokeKind::Special,
+        _ => InvokeKind::Virtual,
+    };
+    (kind, member)
 }
 
 /// Adds an invoker that only initialises `class`.

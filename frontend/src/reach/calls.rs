@@ -174,7 +174,9 @@ impl Reachability {
         if self.is_open_call(selector) {
             return self.open_call(selector, is_new).map(|()| Fact::Any);
         }
-        Ok(self.watch(Topic::Selector(selector), self.selectors[&selector].result))
+        let mut result = self.call_loaded(selector, arguments)?;
+        result.widen(self.watch(Topic::Selector(selector), self.selectors[&selector].result), self.heap());
+        Ok(result)
     }
 
     fn pass_arguments(&mut self, selector: Selector, class: ClassId, target: Option<MethodId>) -> Result<()> {

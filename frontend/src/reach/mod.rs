@@ -11,6 +11,7 @@ mod calls;
 mod chains;
 mod construction;
 mod debugger;
+mod exports;
 mod extension;
 mod fact;
 mod folding;
@@ -36,6 +37,8 @@ pub(crate) use calls::Receivers;
 use calls::SelectorState;
 use chains::{Graph, Node};
 use construction::Construction;
+pub(crate) use exports::Export;
+use exports::Exports;
 pub(crate) use extension::{Resident, Residents};
 pub(crate) use fact::Fact;
 use open::Openness;
@@ -71,6 +74,8 @@ pub(crate) struct Reachability {
     parts: Parts,
     /// Set if more code may join the program.
     open: Option<Openness>,
+    /// Set if the program can load classes.
+    pub(crate) exports: Option<Exports>,
     pub(crate) reflection: Reflection,
     /// The calls that the evaluator has tried, each with its result if it got one.
     folded: FxHashMap<(MethodId, Vec<Value>), Option<Value>>,
@@ -145,6 +150,11 @@ impl Reachability {
         let mut world = World::new(sources, options.layout, options.platform())?;
         let [string, _] = [world.class(STRING)?, world.class(CLASS)?];
         world.border = Border::new(options.foreign.clone(), &options.architecture);
+        world.loads_classes = options.loads_classes();
+        if world.loads_classes && options.is_open() {
+            let problem = Problem::new("a program cannot have both modules and the interpreter");
+            return Err(problem.help("leave one of them out of --with").into());
+        }
         world.choose_start(&options)?;
         let [entry, _] = [world.load_helper(Helper::ENTRY)?, world.load_helper(Helper::POLL)?];
         let mut reach = Self::new(Evaluator::new(world, options));
@@ -159,6 +169,8 @@ impl Reachability {
         reach.start_foreign()?;
         if reach.is_open() {
             reach.open_base()?;
+        } else if reach.world().loads_classes {
+            reach.prepare_for_loading()?;
         }
         if reach.has_part(Part::Modules.name()) {
             reach.prepare_for_modules()?;
@@ -184,6 +196,7 @@ impl Reachability {
             named_classes: Vec::new(),
             parts: Parts::default(),
             open: None,
+            exports: None,
             reflection: Reflection::default(),
             folded: FxHashMap::default(),
             locked: EntitySet::new(),

@@ -70,7 +70,9 @@ impl Reachability {
         let world = &self.evaluator.world;
         let declared = &world[field];
         let stored = fact.constant().map_or(fact, |value| Fact::Constant(value.stored_as(declared.storage)));
-        let constructing = self.is_constructor(self.site.0) || world[declared.class].file.is_none();
+        // Only a mirror that is made at run time has its final fields assigned.
+        let is_made = world[declared.class].file.is_none() || &*world[declared.class].name == CLASS;
+        let constructing = self.is_constructor(self.site.0) || is_made;
         if !declared.access.is_final() || declared.access.is_static() {
             self.fields[field].written = true;
         } else if !constructing {
@@ -115,7 +117,7 @@ impl Reachability {
     pub(super) fn watch_subtypes(&mut self, class: ClassId, nullable: bool) -> Fact {
         if self.is_leaf(class) {
             return Fact::of_classes([class], nullable);
-        } else if self.is_open() {
+        } else if self.has_unknown_subtypes(class) {
             return if nullable { Fact::Any } else { Fact::NotNull };
         }
         let fact = Fact::of_classes(self.track(class).iter().copied(), nullable);

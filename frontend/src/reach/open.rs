@@ -169,9 +169,9 @@ impl Reachability {
         if self.is_open() && self.is_for_speed() { Helper::OPEN_CHECK_STORE } else { Helper::CHECK_STORE }
     }
 
-    /// What an open program tests an object with that is not null.
+    /// What tests an object, which is not null, for a class with unknown subtypes.
     pub(crate) fn type_test(&self) -> Helper {
-        if self.is_for_speed() { Helper::OPEN_IS_INSTANCE } else { Helper::INSTANCE_OF }
+        if self.is_open() && self.is_for_speed() { Helper::OPEN_IS_INSTANCE } else { Helper::INSTANCE_OF }
     }
 
     /// Whether a call may have a foreign receiver. Only the base has instances of the runtime's own types.

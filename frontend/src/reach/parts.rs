@@ -205,6 +205,7 @@ impl Reachability {
         let options = &self.evaluator.options;
         let names = |parts: &[Part]| parts.iter().any(|part| part.name() == name);
         names(&options.with)
+            || name == Part::Interpreter.name() && options.loads_classes()
             || name == OPEN_WORLD && options.is_open()
             || self.extension().is_some_and(|extension| extension.parts.contains(name))
             || name == Part::StackTraces.name() && !names(&options.without)

@@ -61,9 +61,15 @@ impl Reachability {
         }
     }
 
+    /// Whether a class that this build does not see can be a subtype of this one.
+    pub(crate) fn has_unknown_subtypes(&self, class: ClassId) -> bool {
+        self.is_open() || self.is_extensible(class)
+    }
+
     /// Whether an `instanceof` is a call. The test for an interface is long.
     pub(crate) fn calls_to_test(&self, object: Fact, class: ClassId) -> bool {
-        self.is_for_size() && self.world()[class].access.is_interface() && self.cast_can_fail(object, class)
+        let is_long = self.world()[class].access.is_interface() || self.is_extensible(class);
+        self.is_for_size() && is_long && self.cast_can_fail(object, class)
     }
 
     pub(crate) fn store_needs_check(&self, storage: Storage, array: Fact, element: Fact) -> bool {

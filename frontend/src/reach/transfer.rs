@@ -24,7 +24,7 @@ impl Reachability {
     }
 
     fn outcome(&mut self, statement: &Statement, operands: &[Fact]) -> Result<Fact> {
-        let checked = !self.world()[self.site.0].marks.uninterruptible;
+        let checked = self.world()[self.site.0].marks.is_checked();
         match statement.action {
             Action::Literal(ref literal) => {
                 let by_application = self.world()[self.world()[self.site.0].class].provider == Provider::Application;
@@ -58,7 +58,7 @@ impl Reachability {
             Action::CheckCast(class) => self.cast(operands[0], class),
             Action::InstanceOf(class) => {
                 let answer = self.instance_of(operands[0], class);
-                let is_open = self.is_open() && self.cast_can_fail(operands[0], class);
+                let is_open = self.has_unknown_subtypes(class) && self.cast_can_fail(operands[0], class);
                 if answer == Fact::Any && (is_open || self.calls_to_test(operands[0], class)) {
                     let mirror = self.mirror(class)?;
                     self.call_helper(
@@ -181,7 +181,7 @@ impl Reachability {
             true => self.call_helper(Helper::CHECK_CAST, &[Fact::Any, mirror])?,
             false => self.call_helper(Helper::BAD_CAST, &[Fact::NotNull, mirror])?,
         }
-        self.fail_if(self.is_open() && !self.is_for_size(), self.type_test(), &[Fact::Any, mirror])?;
+        self.fail_if(self.has_unknown_subtypes(class) && !self.is_for_size(), self.type_test(), &[Fact::Any, mirror])?;
         let passing = self.watch_subtypes(class, object.may_be_null());
         Ok(object.classes(self.heap()).map_or(passing, |classes| {
             Fact::of_classes(classes.iter().filter(|&own| self.world().is_subtype(own, class)), object.may_be_null())

@@ -77,6 +77,7 @@ impl Translator<'_> {
         let static_roots = self.write_words(STATIC_ROOTS, &roots, true);
         let mut reflection = self.write_reflection_tables();
         let census = self.write_objects()?;
+        self.write_jit_descriptor();
         for (field, (symbol, _)) in self.statics.clone() {
             let declared = &world[field];
             let content = match &*declared.name {
@@ -95,6 +96,16 @@ impl Translator<'_> {
             self.write_static(field, symbol, content);
         }
         Ok(())
+    }
+
+    /// Writes the start of the list in which gdb finds the JIT's code. It reads the version before the program runs.
+    fn write_jit_descriptor(&mut self) {
+        if let Some(symbol) = self.module.find("__jit_debug_descriptor") {
+            let mut contents = Contents::new(self.world.layout, 8 + 2 * self.world.layout.word_bytes(), 8);
+            contents.put(0, 4, Content::Number(1));
+            self.module.data.insert(symbol, contents.finish(true));
+            self.module.symbols[symbol].exported = true;
+        }
     }
 
     /// Writes the static fields and the objects that a module has and its base lacks.

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::Translator;
 use crate::error::Result;
-use crate::reach::{Listing, Member};
-use crate::world::{ClassId, MethodId, Shape, Subject};
+use crate::reach::{Export, Listing, Member};
+use crate::world::{ClassId, FieldId, MethodId, Shape, Subject};
 
 // The flags of a class.
 const ALL_FIELDS: u32 = 1;
@@ -18,6 +18,12 @@ const ALL_CONSTRUCTORS: u32 = 4;
 const ALLOCATABLE: u32 = 8;
 const UNINITIALIZABLE: u32 = 16;
 const HAS_INITIALIZER: u32 = 32;
+const EXPORTED: u32 = 64;
+const EXTENSIBLE: u32 = 128;
+const SEALED: u32 = 256;
+
+/// The position, in the record of a class, of what it exports.
+const EXPORTS: usize = 11;
 
 /// A longer record has items of one size, so that any of them is quick to find.
 const SHORT_RECORD: usize = 12;
@@ -164,6 +170,7 @@ impl Translator<'_> {
     fn describe_class(&mut self, class: ClassId, listing: &Listing) -> Result<u32> {
         let (reach, declared) = (self.reach, &self.world[class]);
         let has_all = |subject| listing.complete.contains(&subject) || declared.shape != Shape::Instance;
+        let exports = reach.exports.as_ref().and_then(|exports| exports.classes.get(&class));
         let flags = [
             (has_all(Subject::Fields), ALL_FIELDS),
             (has_all(Subject::Methods), ALL_METHODS),
@@ -171,22 +178,29 @@ impl Translator<'_> {
             (listing.allocatable, ALLOCATABLE),
             (listing.initializer.is_none() && !reach.is_initialized_at_build_time(class), UNINITIALIZABLE),
             (declared.initializer.is_some() && !listing.members.is_empty(), HAS_INITIALIZER),
+            (exports.is_some(), EXPORTED),
+            (declared.shape == Shape::Instance && reach.is_extensible(class), EXTENSIBLE),
+            (exports.is_some() && !self.world.known_reflected(class).permitted.is_empty(), SEALED),
         ];
         let flags = flags.iter().filter(|(set, _)| *set).fold(0, |all, (_, flag)| all | flag);
-        let initializer = self.invoker_target(listing.initializer.flatten())?;
-        if listing.members.is_empty() {
-            return Ok(self.metadata.record([flags, initializer]));
+        let mut items = vec![flags, self.invoker_target(listing.initializer.flatten())?];
+        if !listing.members.is_empty() {
+            items.extend(self.describe_members(class, listing)?);
         }
+        items.resize(EXPORTS, 0);
+        let exports = exports.into_iter().flatten().map(|&export| self.describe_export(export));
+        let exports = exports.collect::<Result<Vec<_>>>()?;
+        items.push(self.metadata.record(exports));
+        Ok(self.metadata.record(items))
+    }
 
+    /// The items of a class's record from its fields to its relatives.
+    fn describe_members(&mut self, class: ClassId, listing: &Listing) -> Result<Vec<u32>> {
         let reflected = self.world.known_reflected(class);
         let (mut lists, mut constants) = ([const { Vec::new() }; 4], BTreeMap::new());
         for (&member, listed) in &listing.members {
             let target = match listed.field {
-                Some(field) if self.world[field].access.is_static() => {
-                    let (symbol, offset) = self.static_field(field);
-                    self.metadata.target(symbol, offset)
-                }
-                Some(field) => self.field_offset(field),
+                Some(field) => self.field_target(field),
                 None => self.invoker_target(listed.invoker)?,
             };
             let targets = [target, self.invoker_target(listed.exact_invoker)?];
@@ -204,9 +218,31 @@ impl Translator<'_> {
             constants.iter().flat_map(|(at, it)| [self.metadata.constant(it), u32::from(**at)]).collect();
         let own = lists[2].first().copied().unwrap_or(0);
         let [fields, methods, _, components] = lists.map(|list| self.metadata.record(list));
-        let head = [flags, initializer, fields, methods, own, self.metadata.record(pool), components];
-        let relatives = self.describe_relatives(class);
-        Ok(self.metadata.record(head.into_iter().chain(relatives)))
+        let head = [fields, methods, own, self.metadata.record(pool), components];
+        Ok(head.into_iter().chain(self.describe_relatives(class)).collect())
+    }
+
+    /// Its name, its descriptor and its flags; then a field's target, or a method's two bridges.
+    fn describe_export(&mut self, export: Export) -> Result<u32> {
+        let world = self.world;
+        let (name, descriptor, access, [target, exact]) = match export {
+            Export::Field(it, access) => (&world[it].name, &world[it].descriptor, access, [self.field_target(it), 0]),
+            Export::Method(it, access, [bridge, exact]) => {
+                let target = self.invoker_target(bridge)?;
+                let exact = if exact == bridge { target } else { self.invoker_target(exact)? };
+                (&world[it].name, &world[it].descriptor, access, [target, exact])
+            }
+        };
+        let items = [self.metadata.text(name), self.metadata.text(descriptor), access.0.into(), target, exact];
+        Ok(self.metadata.record(items))
+    }
+
+    fn field_target(&mut self, field: FieldId) -> u32 {
+        if !self.world[field].access.is_static() {
+            return self.field_offset(field);
+        }
+        let (symbol, offset) = self.static_field(field);
+        self.metadata.target(symbol, offset)
     }
 
     fn describe_member(&mut self, declared: &Declaration, [target, exact]: [u32; 2], annotated: bool) -> u32 {

@@ -42,7 +42,7 @@ pub(super) fn translate(program: &mut Translator, method: MethodId, state: &Meth
         && !world[declared.class].is_runtime();
     let mut translator = MethodTranslator {
         homes: if has_homes { Homes::new(&mut builder, body, world.layout) } else { Homes::none(world.layout) },
-        checked: !program.world[method].marks.uninterruptible,
+        checked: program.world[method].marks.is_checked(),
         method,
         origin: program.origin(method),
         program,

@@ -13,6 +13,7 @@ mod guarded_calls;
 mod homes;
 mod image;
 mod layout;
+mod loaded;
 mod metadata;
 mod method;
 mod open;

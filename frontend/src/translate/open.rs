@@ -195,12 +195,8 @@ impl MethodTranslator<'_, '_> {
         Ok(())
     }
 
-    /// A path that lacks the result has thrown.
     fn meet(&mut self, paths: &Paths, value: Option<Value>) {
-        match (value, paths.result) {
-            (None, Some(_)) => self.builder.terminate(Terminator::Unreachable),
-            _ => self.builder.jump(Edge { target: paths.done, arguments: value.into_iter().collect() }),
-        }
+        self.rejoin(paths.done, value, paths.result);
     }
 
     /// Emits a path that does not come back, and goes on with the other.
@@ -218,7 +214,7 @@ impl MethodTranslator<'_, '_> {
         self.builder.compare(Condition::Equal, own, mirror)
     }
 
-    fn mirror_field(&mut self, mirror: Value, name: &str) -> Result<Value> {
+    pub(super) fn mirror_field(&mut self, mirror: Value, name: &str) -> Result<Value> {
         let field = self.program.world.named_field(self.program.world.loaded(CLASS), name)?;
         let offset = self.program.field_offset(field);
         Ok(self.builder.load(self.field_access(field, offset), &[mirror]))

@@ -77,6 +77,9 @@ impl MethodTranslator<'_, '_> {
             Action::CallVirtual(selector) if self.program.reach.is_open() => {
                 self.call_openly(selector, operands, result)?
             }
+            Action::CallVirtual(selector) if let Some(thunk) = self.thunk_for(selector, operands[0]) => {
+                self.call_maybe_loaded((selector, thunk), operands, result)?
+            }
             Action::CallVirtual(selector) => self.call_virtual(selector, operands, result)?,
             Action::Literal(_) | Action::Unsupported(_) => unreachable!("reachability settles these"),
         };
@@ -196,7 +199,10 @@ impl MethodTranslator<'_, '_> {
             return self.ordered_store(field, |_| ());
         }
         let (value, (access, base)) = (self.read(value), self.field_address(field, object));
-        let access = self.program.with_barrier(access, object.is_some())?;
+        // A mirror that is made at run time is filled in before anything reads it.
+        let alias = if access.alias == Alias::Constant { Alias::Any } else { access.alias };
+        let mut access = self.program.with_barrier(access, object.is_some())?;
+        access.alias = alias;
         self.ordered_store(field, |this| this.builder.store(access, value, &[base]))
     }
 

@@ -65,8 +65,16 @@ impl MethodTranslator<'_, '_> {
     /// 1 if an object, which is not null, is an instance of `class`; else 0.
     fn is_subtype(&mut self, object: Value, class: ClassId) -> Result<Value> {
         if self.program.reach.is_open() {
-            return self.is_open_subtype(object, class);
+            self.is_open_subtype(object, class)
+        } else if self.program.reach.is_extensible(class) {
+            self.is_extensible_subtype(object, class)
+        } else {
+            self.is_numbered_subtype(object, class)
         }
+    }
+
+    /// The same for an object whose class is of the image.
+    pub(super) fn is_numbered_subtype(&mut self, object: Value, class: ClassId) -> Result<Value> {
         let world = self.program.world;
         let subtypes = self.program.numbering.subtypes(world, class);
         let own = self.class_of(object);

@@ -45,6 +45,12 @@ impl World {
         }
     }
 
+    /// Whether a problem is only that a class is missing, which the program may yet load. The library's cannot be.
+    pub(crate) fn may_come_later(&self, problem: &Problem) -> bool {
+        self.loads_classes
+            && matches!(problem.thrown(), Some((Helper::MISSING_CLASS, name)) if !name.starts_with("java/"))
+    }
+
     fn link_constant(&mut self, user: MethodId, constant: &Constant) -> Result<()> {
         let from = self[user].class;
         match constant {

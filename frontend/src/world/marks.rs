@@ -11,6 +11,7 @@ pub(crate) struct Marks {
     pub(crate) never_inline: bool,
     pub(crate) cold: bool,
     pub(crate) uninterruptible: bool,
+    pub(crate) unchecked: bool,
     pub(crate) no_stack_check: bool,
     /// The feature that a native method would need.
     pub(crate) unsupported: Option<Arc<str>>,
@@ -57,13 +58,14 @@ pub(crate) enum Binding {
 impl Marks {
     pub(super) fn of(file: &ClassFile, method: &classfile::Method) -> Self {
         let own = |name| find(&method.annotations, name);
-        let inherited = !method.name.starts_with('<') && find(&file.annotations, "Uninterruptible").is_some();
+        let inherits = |name| !method.name.starts_with('<') && find(&file.annotations, name).is_some();
         let external = own("Extern").map(|mark| Binding::Extern { symbol: text(mark), leaf: flag(mark, "leaf") });
         Self {
             inline: own("Inline").is_some(),
-            never_inline: false,
+            never_inline: own("NeverInline").is_some(),
             cold: own("Cold").is_some(),
-            uninterruptible: inherited || own("Uninterruptible").is_some(),
+            uninterruptible: inherits("Uninterruptible") || own("Uninterruptible").is_some(),
+            unchecked: inherits("Unchecked") || own("Unchecked").is_some(),
             no_stack_check: own("NoStackCheck").is_some(),
             unsupported: own("Unsupported").map(text),
             needs: own("Needs").filter(|mark| !flag(mark, "ifComputed")).map(text),
@@ -78,6 +80,11 @@ impl Marks {
                 .or_else(|| own("AddressOf").map(|mark| Binding::AddressOf(text(mark))))
                 .or_else(|| own("CodeOf").map(|mark| Binding::CodeOf(text(mark)))),
         }
+    }
+
+    /// Whether it has the JVM's implicit checks.
+    pub(crate) fn is_checked(&self) -> bool {
+        !self.uninterruptible && !self.unchecked
     }
 
     pub(crate) fn checks_stack(&self) -> bool {

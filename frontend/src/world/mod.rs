@@ -58,6 +58,8 @@ pub(crate) struct World {
     pub(crate) main: Option<(ClassId, MethodId)>,
     pub(crate) bodies: SecondaryMap<MethodId, Option<Result<Arc<Body>>>>,
     pub(crate) border: Border,
+    /// Whether the program can define classes while it runs.
+    pub(crate) loads_classes: bool,
     sources: Sources,
     inherited: extension::Inherited,
     verification: verification::Verification,
@@ -223,6 +225,7 @@ impl World {
             main: None,
             bodies: SecondaryMap::new(),
             border: Border::default(),
+            loads_classes: false,
             verification: verification::Verification::new(&sources),
             sources,
             inherited: Default::default(),
@@ -266,6 +269,11 @@ impl World {
     /// Whether it runs a device for the runtime, which makes its methods uninterruptible.
     pub(crate) fn is_driver(&self, class: ClassId) -> bool {
         self[class].ancestors.iter().chain([&class]).any(|&own| &*self[own].name == "cortado/hardware/Driver")
+    }
+
+    /// The class at the bottom of an array of any number of levels, or else the class itself.
+    pub(crate) fn element_of(&self, class: ClassId) -> ClassId {
+        self[class].elements().map_or(class, |(component, _)| self.element_of(component))
     }
 
     /// A class, then each of its superclasses.

@@ -52,8 +52,8 @@ impl World {
         let outcome = parents.into_iter().try_for_each(|parent| self.link(parent)).and_then(|()| {
             let verified = self.verification.verifier.verify(&file).map_err(|error| self.problem_of(&error))?;
             self.verification.unproven_interfaces.extend(verified.unproven_interfaces);
-            let needed = verified.unloadable.first().filter(|_| !verified.is_inferred);
-            needed.map_or(Ok(()), |error| Err(self.problem_of(error)))
+            let mut needed = verified.unloadable.iter().filter(|_| !verified.is_inferred).map(|it| self.problem_of(it));
+            needed.find(|problem| !self.may_come_later(problem)).map_or(Ok(()), Err)
         });
         self.verification.linked.insert(class, outcome.clone());
         outcome

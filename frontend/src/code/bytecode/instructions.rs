@@ -183,15 +183,21 @@ impl Decoder<'_> {
         self.emitter.put(field, object, value)
     }
 
-    fn new_arrays(&mut self, name: &str, levels: u8) -> Result<Register> {
+    /// A new `int[]` with the lengths of an array's levels.
+    pub(super) fn pop_lengths(&mut self, levels: u8) -> Result<Register> {
         let emitter = &mut self.emitter;
-        let (class, ints) = (emitter.world.class(name)?, emitter.world.class("[I")?);
-        let count = emitter.int(levels.into());
+        let (ints, count) = (emitter.world.class("[I")?, emitter.int(levels.into()));
         let lengths = emitter.produce(Action::NewArray(ints), &[count], Type::Ref);
         for level in (0..levels).rev() {
             let (length, level) = (self.frames.pop(Kind::Int)?, emitter.int(level.into()));
             emitter.perform(Action::ArrayStore(Storage::Whole(Type::I32)), &[lengths, level, length]);
         }
+        Ok(lengths)
+    }
+
+    fn new_arrays(&mut self, name: &str, levels: u8) -> Result<Register> {
+        let (class, lengths) = (self.emitter.world.class(name)?, self.pop_lengths(levels)?);
+        let emitter = &mut self.emitter;
         let mirror = emitter.literal(Literal::Class(class));
         let array = emitter.call_helper(Helper::NEW_ARRAYS, &[mirror, lengths])?.expect("it gives the array");
         // The cast cannot fail, but it tells reachability the class.

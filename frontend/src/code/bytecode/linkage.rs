@@ -3,13 +3,13 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use cortado_classfile::{FieldType, Instruction, InvokeKind, Kind, MemberRef};
-use cortado_ir::{Condition, Type};
+use cortado_ir::Condition;
 
 use super::Decoder;
 use crate::code::emitter::Emitter;
 use crate::code::{Action, Body, Exit, Label, Literal};
 use crate::error::{Problem, Result};
-use crate::world::{Helper, MethodId, Provider, World, parse_method_type};
+use crate::world::{MethodId, Provider, World, parse_method_type};
 
 /// The body of a method whose class cannot be linked, which reflection or start-up may still call.
 pub(super) fn unlinked_body(world: &mut World, method: MethodId, problem: Problem) -> Result<Body> {
@@ -46,6 +46,9 @@ impl Decoder<'_> {
         if problem.thrown().is_none() {
             return Err(problem);
         }
+        if world.may_come_later(&problem) && self.late_instruction(instruction)? {
+            return Ok(Continue(()));
+        }
         let handler = self.dispatcher_at(*offset)?;
         if !matches!(instruction, Instruction::CheckCast(_) | Instruction::InstanceOf(_)) {
             let failure = self.emitter.label();
@@ -81,9 +84,7 @@ impl Decoder<'_> {
         types.insert(0, FieldType::Object(member.class.clone()));
         let arguments = frames.pop_typed(emitter, &types)?;
         let interface = emitter.world.class(&member.class)?;
-        let implements = emitter.produce(Action::InstanceOf(interface), &arguments[..1], Type::I32);
-        let name = emitter.literal(Literal::String(member.class.replace('/', ".").encode_utf16().collect()));
-        emitter.call_helper(Helper::CHECK_INTERFACE, &[arguments[0], implements, name])?;
+        emitter.check_implements(arguments[0], &member.class)?;
         // The cast cannot fail now, but it tells reachability the class.
         emitter.check(Action::CheckCast(interface), arguments[0]);
         arguments.into_iter().zip(&types).for_each(|(argument, ty)| frames.push(argument, ty.kind()));

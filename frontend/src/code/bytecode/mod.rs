@@ -2,6 +2,7 @@
 
 mod instructions;
 mod linkage;
+mod trampolines;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -187,9 +188,14 @@ impl Decoder<'_> {
         for row in rows.iter().map(|&row| &self.code.exception_table[row]) {
             self.move_to(row.handler);
             let Some(name) = &row.catch_type else { return self.jump(row.handler) };
-            // Nothing can be an instance of a class that is missing.
-            let Ok(class) = self.emitter.world.class(name) else { continue };
-            let matches = self.emitter.produce(Action::InstanceOf(class), &[exception], Type::I32);
+            let matches = match self.emitter.world.class(name) {
+                Ok(class) => self.emitter.produce(Action::InstanceOf(class), &[exception], Type::I32),
+                Err(problem) if self.emitter.world.may_come_later(&problem) => {
+                    self.emitter.late_test("catches", exception, name)?
+                }
+                // Nothing can be an instance of a class that is missing.
+                Err(_) => continue,
+            };
             let labels = [self.label_at(row.handler)?, self.emitter.label()];
             self.emitter.end(Exit::Branch(matches, labels));
             self.emitter.begin(labels[1], None);

@@ -1,7 +1,7 @@
 //! The classes that a program can find by name.
 
 use super::super::Reachability;
-use super::members::Use;
+use super::members::{Use, use_if};
 use super::{News, Request};
 use crate::code::{Action, Literal};
 use crate::error::{Problem, Result};
@@ -85,7 +85,7 @@ impl Reachability {
         if !pattern.starts_with('*') {
             names.extend(world.class_names(Provider::Jdk, |_| true)?);
         }
-        if pattern.starts_with("cortado.") && self.is_open() {
+        if pattern.starts_with("cortado.") && (self.is_open() || world.loads_classes) {
             let runtime = world.class_names(Provider::Runtime, |_| true)?;
             names.extend(runtime.into_iter().filter(|name| !name.starts_with("cortado/runtime/")));
         }
@@ -99,10 +99,26 @@ impl Reachability {
         resources.iter().try_for_each(|name| self.embed(name))?;
         for name in names {
             let Ok(class) = self.evaluator.world.class(&name) else { continue };
-            self.export_class(class)?;
-            self.keep_whole(class)?;
+            if self.world().loads_classes && self.world()[class].provider != Provider::Application {
+                self.keep_visible(class)?;
+            } else {
+                self.export_class(class)?;
+                self.export_to_loaded(class)?;
+                self.keep_whole(class)?;
+            }
         }
         Ok(())
+    }
+
+    /// Keeps what loaded code can reach of a class of the library, whose modules are not open to it.
+    fn keep_visible(&mut self, class: ClassId) -> Result<()> {
+        if !self.world()[class].access.is_public() {
+            return Ok(());
+        }
+        self.export_to_loaded(class)?;
+        self.name_class(class)?;
+        let subjects = [Subject::Fields, Subject::Methods, Subject::Constructors];
+        subjects.into_iter().try_for_each(|it| self.list_members(class, it, None, |it| use_if(it.access.is_public())))
     }
 
     pub(super) fn keep_whole(&mut self, class: ClassId) -> Result<()> {

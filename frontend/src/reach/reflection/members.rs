@@ -149,7 +149,7 @@ impl Reachability {
     }
 
     /// Lets reflection initialise a class.
-    pub(super) fn allow_initialization(&mut self, class: ClassId) -> Result<()> {
+    pub(in crate::reach) fn allow_initialization(&mut self, class: ClassId) -> Result<()> {
         if self.world()[class].shape == Shape::Instance && self.listing(class).initializer.is_none() {
             self.listing(class).initializer = Some(None);
             self.initialize(class)?;
@@ -162,7 +162,7 @@ impl Reachability {
     }
 
     /// Lets reflection make instances on which no constructor runs.
-    pub(super) fn allow_instances(&mut self, class: ClassId) -> Result<()> {
+    pub(in crate::reach) fn allow_instances(&mut self, class: ClassId) -> Result<()> {
         if self.allow_allocation(class)? {
             for field in self.world()[class].instance_fields.clone() {
                 self.widen_field(field, Fact::Constant(Value::zero(self.world()[field].storage)));
@@ -227,7 +227,7 @@ impl Reachability {
     }
 
     /// Keeps the classes that a descriptor or a generic signature names.
-    pub(super) fn keep_types(&mut self, descriptor: &str) -> Result<()> {
+    pub(in crate::reach) fn keep_types(&mut self, descriptor: &str) -> Result<()> {
         let types: Vec<FieldType> = match parse_method_type(descriptor) {
             Ok(method) => method.parameters.into_iter().chain(method.result).collect(),
             Err(_) => parse_field_type(descriptor).into_iter().collect(),

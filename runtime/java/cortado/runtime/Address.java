@@ -89,6 +89,13 @@ public final class Address {
     /** Calls the invoker at this address. */
     public native Object invoke(Object receiver, Object[] arguments) throws Throwable;
 
+    /** These call the entry of a {@link cortado.runtime.vm.Routine}. */
+    public native int callForInt(Object routine, Address cells);
+
+    public native long callForLong(Object routine, Address cells);
+
+    public native Object callForReference(Object routine, Address cells);
+
     /** Gives what is at this address, and atomically replaces it if it is {@code expected}. It is a full fence. */
     public native int compareAndSwap(int expected, int value);
 

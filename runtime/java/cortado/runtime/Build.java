@@ -41,6 +41,14 @@ public final class Build {
     /** Whether C passes floats as integers. */
     public static final boolean SOFT_FLOAT = number("soft-float") != 0;
 
+    /** Whether it has the interpreter, and whether it has the JIT too. */
+    public static final boolean LOADS_CLASSES = number("loads-classes") != 0;
+
+    public static final boolean HAS_JIT = number("has-jit") != 0;
+
+    /** Whether it is built with information for debuggers. */
+    public static final boolean FOR_DEBUGGER = number("for-debugger") != 0;
+
     static final boolean IS_X86 = ARCHITECTURE.equals("x86_64") || ARCHITECTURE.equals("x86");
 
     /** Whether speed is worth more code. */

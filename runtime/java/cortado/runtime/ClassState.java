@@ -7,8 +7,7 @@ package cortado.runtime;
  * the compiler made, which runs the superclasses' initialisers and the class's own between
  * {@link #begin} and {@link #finish} or {@link #fail}.
  */
-final class ClassState {
-    /** Set by the compiler. */
+public final class ClassState {
     private final Class<?> type;
 
     private volatile boolean done;
@@ -17,12 +16,16 @@ final class ClassState {
     /** The thread that is running the initialiser, if one is. */
     private ThreadPatch runner;
 
-    private ClassState(Class<?> type) {
+    public ClassState(Class<?> type) {
         this.type = type;
     }
 
+    public boolean isDone() {
+        return done;
+    }
+
     /** Whether the caller is to run the initialiser. If not, it has run, or this thread is running it already. */
-    synchronized boolean begin() {
+    public synchronized boolean begin() {
         if (Parts.threads()) {
             awaitOtherThread();
         }
@@ -36,13 +39,13 @@ final class ClassState {
         return true;
     }
 
-    synchronized void finish() {
+    public synchronized void finish() {
         done = true;
         release();
     }
 
     /** Gives what to throw in place of the initialiser's exception. */
-    synchronized Throwable fail(Throwable cause) {
+    public synchronized Throwable fail(Throwable cause) {
         failed = true;
         release();
         return cause instanceof Error ? cause : new ExceptionInInitializerError(cause);

@@ -3,6 +3,7 @@ package cortado.runtime;
 import static cortado.runtime.Build.WORD_BYTES;
 
 import cortado.annotation.Needs;
+import cortado.runtime.vm.ArrayClass;
 import java.util.ArrayList;
 
 /** Finds classes by name, initialises them, and makes their instances, as far as the compiler has provided for. */
@@ -34,10 +35,13 @@ public final class Classes {
         return Parts.modules() ? (Class<?>) Images.find(ModuleImage.key(ModuleImage.CLASS, name)) : null;
     }
 
-    /** The class of arrays of a class, where a module may have brought it; null if the program has none. */
+    /** The class of arrays of a class, where the image may lack it; null if the program has none. */
     public static Class<?> arrayOf(Class<?> component) {
         if (component.arrayType != null || component.isPrimitive()) {
             return component.arrayType;
+        }
+        if (Build.LOADS_CLASSES) {
+            return ArrayClass.of(component);
         }
         String name = component.isArray() ? "[".concat(component.getName()) : Texts.join("[L", component.getName(), ";");
         return (Class<?>) Images.find(ModuleImage.key(ModuleImage.CLASS, name));
@@ -50,16 +54,19 @@ public final class Classes {
     }
 
     /** The classes in a record of names with slashes. */
-    public static Class<?>[] listed(int record) {
+    public static Class<?>[] listed(Class<?> user, int record) {
         Class<?>[] classes = new Class<?>[Metadata.count(record)];
         for (int i = 0; i < classes.length; i++) {
-            classes[i] = ofType("L" + Metadata.text(record, i) + ";", 0);
+            classes[i] = ofType(user, "L" + Metadata.text(record, i) + ";", 0);
         }
         return classes;
     }
 
-    /** The class of the type that starts at an index of a descriptor. */
-    public static Class<?> ofType(String descriptor, int start) {
+    /** The class of the type that starts at an index of a descriptor, which is in the class {@code user}. */
+    public static Class<?> ofType(Class<?> user, String descriptor, int start) {
+        if (Build.LOADS_CLASSES && user.loaded != null) {
+            return user.loaded.namespace.ofType(descriptor, start);
+        }
         Class<?> type = findType(descriptor, start);
         if (type == null) {
             int end = endOfType(descriptor, start);
@@ -69,26 +76,31 @@ public final class Classes {
         return type;
     }
 
-    public static Class<?>[] ofParameters(String descriptor) {
+    public static Class<?>[] ofParameters(Class<?> user, String descriptor) {
         ArrayList<Class<?>> types = new ArrayList<>();
         for (int start = 1; descriptor.charAt(start) != ')'; start = endOfType(descriptor, start)) {
-            types.add(ofType(descriptor, start));
+            types.add(ofType(user, descriptor, start));
         }
         return types.toArray(new Class<?>[types.size()]);
     }
 
-    public static Class<?> ofResult(String descriptor) {
-        return ofType(descriptor, descriptor.lastIndexOf(')') + 1);
+    public static Class<?> ofResult(Class<?> user, String descriptor) {
+        return ofType(user, descriptor, descriptor.lastIndexOf(')') + 1);
     }
 
+    @Needs("reflection")
     public static void initialize(Class<?> type) {
-        if (Metadata.has(type, Metadata.UNINITIALIZABLE)) {
+        if (Build.LOADS_CLASSES && type.loaded != null) {
+            type.loaded.initialize();
+            return;
+        }
+        if ((Metadata.ofCompiled(type, Metadata.FLAGS) & Metadata.UNINITIALIZABLE) != 0) {
             throw leftOut("the initialiser of", type);
         }
-        int invoker = Metadata.of(type, Metadata.INITIALIZER);
+        int invoker = Metadata.ofCompiled(type, Metadata.INITIALIZER);
         try {
             if (invoker != 0) {
-                Metadata.invoke(invoker, null, null);
+                Metadata.target(invoker).invoke(null, null);
             }
         } catch (Throwable error) {
             throw (Error) error;
@@ -117,8 +129,9 @@ public final class Classes {
         return "; build it with --keep '" + className + "'";
     }
 
-    private static Class<?> findType(String descriptor, int start) {
-        return switch (descriptor.charAt(start)) {
+    /** Null if no primitive type has this descriptor. */
+    public static Class<?> primitive(char descriptor) {
+        return switch (descriptor) {
             case 'Z' -> boolean.class;
             case 'B' -> byte.class;
             case 'C' -> char.class;
@@ -128,15 +141,21 @@ public final class Classes {
             case 'F' -> float.class;
             case 'D' -> double.class;
             case 'V' -> void.class;
+            default -> null;
+        };
+    }
+
+    private static Class<?> findType(String descriptor, int start) {
+        return switch (descriptor.charAt(start)) {
             case 'L' -> {
                 String name = descriptor.substring(start + 1, descriptor.indexOf(';', start));
                 yield name.startsWith("[") ? null : find(name.replace('/', '.'));
             }
             case '[' -> {
                 Class<?> component = findType(descriptor, start + 1);
-                yield component == null ? null : Parts.modules() ? arrayOf(component) : component.arrayType;
+                yield component == null ? null : Parts.modules() || Build.LOADS_CLASSES ? arrayOf(component) : component.arrayType;
             }
-            default -> null;
+            default -> primitive(descriptor.charAt(start));
         };
     }
 

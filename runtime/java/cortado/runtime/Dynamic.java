@@ -10,7 +10,7 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.invoke.WrongMethodTypeException;
 
 /** What compiled code calls for method handles, and for dynamic calls and constants (JVMS 5.4.3.5, 5.4.3.6). */
-final class Dynamic {
+public final class Dynamic {
     // The kinds of handle.
     private static final int GET_FIELD = 1;
     private static final int GET_STATIC = 2;
@@ -25,7 +25,7 @@ final class Dynamic {
     }
 
     @Reflects(Subject.INHERITED_FIELDS)
-    static Object fieldHandle(Class<?> holder, String name, Class<?> type, int kind, Class<?> caller)
+    public static Object fieldHandle(Class<?> holder, String name, Class<?> type, int kind, Class<?> caller)
             throws ReflectiveOperationException {
         MethodHandles.Lookup lookup = new MethodHandles.Lookup(caller);
         return switch (kind) {
@@ -37,7 +37,7 @@ final class Dynamic {
     }
 
     @Reflects(Subject.INHERITED_METHODS)
-    static Object methodHandle(Class<?> holder, String name, MethodType type, int kind, Class<?> caller)
+    public static Object methodHandle(Class<?> holder, String name, MethodType type, int kind, Class<?> caller)
             throws ReflectiveOperationException {
         MethodHandles.Lookup lookup = new MethodHandles.Lookup(caller);
         return switch (kind) {
@@ -48,28 +48,28 @@ final class Dynamic {
     }
 
     @Reflects(Subject.CONSTRUCTORS)
-    static Object constructorHandle(Class<?> holder, String name, MethodType type, int kind, Class<?> caller)
+    public static Object constructorHandle(Class<?> holder, String name, MethodType type, int kind, Class<?> caller)
             throws ReflectiveOperationException {
         return new MethodHandles.Lookup(caller).findConstructor(holder, type);
     }
 
-    static Object invoke(MethodHandle handle, MethodType type, Object[] arguments) throws Throwable {
+    public static Object invoke(MethodHandle handle, MethodType type, Object[] arguments) throws Throwable {
         return handle.asType(type).body.apply(arguments);
     }
 
-    static Object invokeExactly(MethodHandle handle, MethodType type, Object[] arguments) throws Throwable {
+    public static Object invokeExactly(MethodHandle handle, MethodType type, Object[] arguments) throws Throwable {
         if (!handle.type().equals(type)) {
             throw new WrongMethodTypeException("expected " + handle.type() + " but found " + type);
         }
         return handle.body.apply(arguments);
     }
 
-    static Object invokeSite(CallSite site, MethodType type, Object[] arguments) throws Throwable {
+    public static Object invokeSite(CallSite site, MethodType type, Object[] arguments) throws Throwable {
         return invokeExactly(site.getTarget(), type, arguments);
     }
 
     /** @param type a method type for a call site, or a class for a constant */
-    static Object bootstrap(MethodHandle method, Class<?> caller, String name, Object type, Object[] constants) {
+    public static Object bootstrap(MethodHandle method, Class<?> caller, String name, Object type, Object[] constants) {
         Object[] arguments = new Object[3 + constants.length];
         arguments[0] = new MethodHandles.Lookup(caller);
         arguments[1] = name;

@@ -12,20 +12,20 @@ import cortado.annotation.Uninterruptible;
  * <p>The frame table knows only where handlers are. A handler tests the exception's class itself,
  * and raises it again if no {@code catch} clause matches.
  */
-final class Exceptions {
+public final class Exceptions {
     private Exceptions() {}
 
     /** Never returns. The exception is not null. */
     @Cold
     @NoStackCheck
-    static void raise(Throwable exception) {
+    public static void raise(Throwable exception) {
         Registers.call(unwinder(), Address.of(exception));
     }
 
     /** Passes on what no {@code catch} clause matched. A debugger that stops at each throw does not stop here. */
     @Cold
     @NoStackCheck
-    static void raiseAgain(Throwable exception) {
+    public static void raiseAgain(Throwable exception) {
         Registers.call(unwinder(), Address.of(exception));
     }
 

@@ -5,7 +5,7 @@ import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
 /** What compiled code calls when a check fails. Each throws. */
-final class Failures {
+public final class Failures {
     /** Thrown when there is no room even to say where memory ran out. */
     private static final OutOfMemoryError EXHAUSTED = new OutOfMemoryError("Java heap space");
 
@@ -14,12 +14,12 @@ final class Failures {
     private Failures() {}
 
     @Cold
-    static void nullPointer() {
+    public static void nullPointer() {
         throw new NullPointerException();
     }
 
     @Cold
-    static void index(int index, int length) {
+    public static void index(int index, int length) {
         throw new ArrayIndexOutOfBoundsException(
                 Texts.join("Index ", Texts.decimal(index), " out of bounds for length ", Texts.decimal(length)));
     }
@@ -30,7 +30,7 @@ final class Failures {
     }
 
     @Cold
-    static void arrayLength(int length) {
+    public static void arrayLength(int length) {
         if (length < 0) {
             throw new NegativeArraySizeException(Texts.decimal(length));
         }

@@ -124,6 +124,9 @@ final class FrameTable {
     /** The table of the image that has an address. */
     @Inline
     private static Address around(Address address) {
+        if (Build.HAS_JIT && CodeCache.holds(address)) {
+            return CodeCache.tableAround(address);
+        }
         return Parts.modules() ? ofImageAround(address) : start();
     }
 

@@ -56,7 +56,7 @@ public final class Heap {
     /** Collects the whole heap now. */
     @NoStackCheck
     public static void collect() {
-        if (Incremental.ENABLED) {
+        if (Incremental.ENABLED && !LoadedMirrors.exist()) {
             Incremental.collect();
         } else {
             collectFor(Address.zero(), Collector.WHOLE);

@@ -26,10 +26,11 @@ final class IncrementalMarker extends Tracer {
     /** A place in {@link Image#objectRoots}. */
     private static Address nextRoot;
 
-    private static boolean lacksModules;
+    /** Whether the roots in modules, or in loaded classes, are yet to be visited. */
+    private static boolean lacksLateRoots;
 
     static void begin() {
-        lacksModules = Parts.modules();
+        lacksLateRoots = Parts.modules() || Build.LOADS_CLASSES;
         slots = Image.staticRoots;
         slotsEnd = slots.plus(Image.staticRootCount * WORD_BYTES);
         nextRoot = Image.objectRoots;
@@ -55,9 +56,12 @@ final class IncrementalMarker extends Tracer {
             } else if (!nextRoot.loadWord(0).isZero()) {
                 scan(nextRoot.loadWord(0));
                 nextRoot = nextRoot.plus(WORD_BYTES);
-            } else if (Parts.modules() && lacksModules) {
-                lacksModules = false;
+            } else if (Parts.modules() && lacksLateRoots) {
+                lacksLateRoots = false;
                 Images.visitRoots(this);
+            } else if (Build.LOADS_CLASSES && lacksLateRoots) {
+                lacksLateRoots = false;
+                LoadedMirrors.visitRoots(this);
             } else {
                 int granule = DeletionBarrier.nextGreyOrEndMarking();
                 if (granule < 0) {

@@ -41,6 +41,8 @@ final class Marker extends Tracer {
         }
         if (Parts.modules()) {
             Unloading.begin();
+        } else if (Build.LOADS_CLASSES) {
+            LoadedMirrors.beginSifting();
         }
         visitRoots();
         visitImage();
@@ -52,12 +54,14 @@ final class Marker extends Tracer {
             while (!HAS_STACK && !Greys.isEmpty()) {
                 visitRarely(LiveMap.addressOf(Greys.remove()));
             }
-        } while (Parts.modules() && Unloading.visitReached(this));
+        } while (Parts.modules() && Unloading.visitReached(this) || Build.LOADS_CLASSES && LoadedMirrors.visitReached(this));
         if (Parts.references()) {
             References.clearDead();
         }
         if (Parts.modules()) {
             Unloading.finish();
+        } else if (Build.LOADS_CLASSES) {
+            LoadedMirrors.finishSifting();
         }
     }
 
@@ -71,6 +75,9 @@ final class Marker extends Tracer {
         if (Parts.modules() && Unloading.isSifting && Unloading.goesWithModule(object)) {
             return false;
         }
+        if (Build.LOADS_CLASSES && LoadedMirrors.isSifting && LoadedMirrors.isUnreached(object)) {
+            return false;
+        }
         return !LargeObjects.isLarge(object) || LargeObjects.isMarked(object);
     }
 
@@ -80,6 +87,8 @@ final class Marker extends Tracer {
         Address object = slot.loadWord(0);
         if (Parts.modules() && Unloading.isSifting) {
             Unloading.noteObject(object);
+        } else if (Build.LOADS_CLASSES && LoadedMirrors.isSifting) {
+            LoadedMirrors.note(object);
         }
         Address offset = object.minus(Heap.start);
         if (offset.isBelow(Heap.capacity)) {

@@ -2,8 +2,10 @@ package cortado.runtime;
 
 import static cortado.runtime.Build.WORD_BYTES;
 
+import cortado.annotation.Inline;
 import cortado.annotation.Needs;
 import cortado.annotation.Uninterruptible;
+import cortado.runtime.vm.Descriptions;
 
 /**
  * Reads what the compiler wrote for reflection: items in one run of bytes, each named by its offset.
@@ -19,6 +21,7 @@ import cortado.annotation.Uninterruptible;
  * for none.
  *
  * <p>A module's offsets and targets are negative. As they are read, they get the module's <em>tag</em> in their next 8 bits.
+ * So are those of a loaded class, whose items are its {@link Descriptions}.
  */
 public final class Metadata {
     private static final int SHORT_RECORD = 12;
@@ -27,10 +30,10 @@ public final class Metadata {
     static final int TAG_STEP = 1 << 23;
 
     // The record of a class.
-    static final int FLAGS = 0;
+    public static final int FLAGS = 0;
 
     /** The target of an invoker that initialises it. */
-    static final int INITIALIZER = 1;
+    public static final int INITIALIZER = 1;
 
     /** Records of declarations. Constructors are among the methods. */
     public static final int FIELDS = 2;
@@ -52,13 +55,22 @@ public final class Metadata {
     public static final int PERMITTED = 9;
     public static final int NEST = 10;
 
+    /** Records of the members that loaded code can use. */
+    public static final int EXPORTS = 11;
+
     // Its flags.
     public static final int ALL_FIELDS = 1;
     public static final int ALL_METHODS = 2;
     public static final int ALL_CONSTRUCTORS = 4;
-    static final int ALLOCATABLE = 8;
+    public static final int ALLOCATABLE = 8;
     static final int UNINITIALIZABLE = 16;
     public static final int HAS_INITIALIZER = 32;
+    public static final int EXPORTED = 64;
+
+    /** Loaded classes may extend or implement it, unless it is sealed. */
+    public static final int EXTENSIBLE = 128;
+
+    public static final int SEALED = 256;
 
     // The record of a declaration.
     public static final int NAME = 0;
@@ -89,6 +101,11 @@ public final class Metadata {
     /** A position in the record of a class. */
     @Needs("reflection")
     public static int of(Class<?> type, int position) {
+        return Build.LOADS_CLASSES && type.loaded != null ? item(Descriptions.of(type.loaded), position) : ofCompiled(type, position);
+    }
+
+    /** The same, where a loaded class has nothing. */
+    public static int ofCompiled(Class<?> type, int position) {
         return Parts.modules() ? Supplements.best(type, position) : item(type.description, position);
     }
 
@@ -105,7 +122,7 @@ public final class Metadata {
 
     /** The length of a record, or of bytes. */
     public static int count(int item) {
-        return open(Address.onStack(8), item);
+        return isLoaded(item) ? ((int[]) Descriptions.get(item)).length : open(Address.onStack(8), item);
     }
 
     public static int item(int record, int position) {
@@ -119,13 +136,16 @@ public final class Metadata {
 
     /** Keeps the module of a class loaded up to here. Its offsets and targets do not. */
     public static void keep(Class<?> type) {
-        if (Parts.modules()) {
+        if (Parts.modules() || Build.LOADS_CLASSES) {
             Memory.keepAlive(type);
         }
     }
 
     /** An item that may be any int. */
     public static int number(int record, int position) {
+        if (isLoaded(record)) {
+            return position < count(record) ? ((int[]) Descriptions.get(record))[position] : 0;
+        }
         Address cursor = Address.onStack(8);
         int count = open(cursor, record);
         if (position >= count) {
@@ -146,6 +166,9 @@ public final class Metadata {
         if (start == 0) {
             return null;
         }
+        if (isLoaded(start)) {
+            return (String) Descriptions.get(start);
+        }
         StringBuilder text = new StringBuilder();
         Address cursor = Address.onStack(8);
         cursor.storeWord(0, addressOf(start));
@@ -155,11 +178,26 @@ public final class Metadata {
         return text.toString();
     }
 
+    /** Whether a record of the image has this text at a position. */
+    public static boolean isText(int record, int position, String text) {
+        Address cursor = Address.onStack(8);
+        cursor.storeWord(0, addressOf(item(record, position)));
+        for (int i = 0; i < text.length(); i++) {
+            if (FrameTable.read(cursor) != text.charAt(i) + 1) {
+                return false;
+            }
+        }
+        return FrameTable.read(cursor) == 0;
+    }
+
     /** A copy of the bytes at a position of a record; null if it has none. */
     public static byte[] bytes(int record, int position) {
         int item = item(record, position);
         if (item == 0) {
             return null;
+        }
+        if (isLoaded(item)) {
+            return ((byte[]) Descriptions.get(item)).clone();
         }
         byte[] bytes = new byte[count(item)];
         Memory.copyIn(contents(item), bytes, 0, bytes.length);
@@ -178,12 +216,17 @@ public final class Metadata {
             Address entry = ModuleImage.table(Images.imageOf(state), ModuleImage.TARGETS).plus(8 * (index & TAG_STEP - 1) - 8);
             return Images.resolve(state, entry.loadInt(0), entry.plus(4)).plus(entry.loadInt(0) >>> Images.KIND_BITS);
         }
-        return Image.targets.loadWord(index * WORD_BYTES);
+        return isLoaded(index) ? Descriptions.addressOf(index) : Image.targets.loadWord(index * WORD_BYTES);
     }
 
     /** Calls an invoker. The arguments must be of exactly its types. */
     public static Object invoke(int target, Object receiver, Object[] arguments) throws Throwable {
-        return target(target).invoke(receiver, arguments);
+        return isLoaded(target) ? Descriptions.invoke(target, receiver, arguments) : target(target).invoke(receiver, arguments);
+    }
+
+    @Inline
+    private static boolean isLoaded(int item) {
+        return Parts.loadedReflection() && item < 0;
     }
 
     /** Reads the count of a record or of bytes, and leaves a cursor after it. */

@@ -18,8 +18,8 @@ import cortado.annotation.Uninterruptible;
 public final class ObjectHeader {
     static final int ALIGNMENT = 8;
     static final int CLASS = 0;
-    static final int STATUS = WORD_BYTES;
-    static final int LENGTH = STATUS + 4;
+    public static final int STATUS = WORD_BYTES;
+    public static final int LENGTH = STATUS + 4;
 
     /** Some thread holds its monitor. */
     static final int LOCKED = 1;
@@ -34,7 +34,7 @@ public final class ObjectHeader {
     static final int READ_ONLY = 1 << 3;
 
     /** It is old, and the collector must hear of the next reference that is stored in it. */
-    static final int WATCHED = 1 << 4;
+    public static final int WATCHED = 1 << 4;
 
     /** It has memory of its own, and never moves. */
     static final int LARGE = 1 << 5;

@@ -20,6 +20,14 @@ public final class Parts {
     @Has("modules")
     public static native boolean modules();
 
+    /** Whether loaded code can use method handles. */
+    @Has("loaded-handles")
+    public static native boolean loadedHandles();
+
+    /** Whether reflection can look into a loaded class. */
+    @Has("loaded-reflection")
+    public static native boolean loadedReflection();
+
     /** Whether it can attach an interrupt handler. */
     @Has("interrupts")
     static native boolean interrupts();
@@ -27,7 +35,7 @@ public final class Parts {
     /** Whether other code can run between two of its instructions. */
     @Inline
     @Uninterruptible
-    static boolean concurrent() {
+    public static boolean concurrent() {
         return threads() || interrupts();
     }
 

@@ -27,7 +27,7 @@ public final class Proxies {
         return Members.method(holder, Members.find(holder, Metadata.METHODS, name, descriptor));
     }
 
-    static Object callHandler(Proxy proxy, Method method, Object[] arguments) throws Throwable {
+    public static Object callHandler(Proxy proxy, Method method, Object[] arguments) throws Throwable {
         try {
             return Proxy.getInvocationHandler(proxy).invoke(proxy, method, arguments);
         } catch (RuntimeException | Error unchecked) {

@@ -15,7 +15,7 @@ import cortado.annotation.Uninterruptible;
  *
  * <p>Only the holder of the <em>token</em> may stop threads or change their list.
  */
-final class Safepoints {
+public final class Safepoints {
     /** A running thread may overwrite the raised limit, so the stopper raises it again this often. */
     static final long RETRY_NANOS = 1_000_000;
 
@@ -56,7 +56,7 @@ final class Safepoints {
     /** A poll for code that has no stack checks. Tells whether it was a safepoint. */
     @Inline
     @NoStackCheck
-    static boolean pollIfAsked() {
+    public static boolean pollIfAsked() {
         boolean asked = isAsked();
         if (asked) {
             poll();

@@ -14,7 +14,8 @@ public final class StackTraces {
     private static final int MOST_FRAMES = 1024;
 
     /** The frames that are making an exception will not count against that limit. Firmware has no room for so many. */
-    private static final int MOST_CALLS = Build.IN_FIRMWARE ? 32 : MOST_FRAMES + 32;
+    private static final int MOST_CALLS =
+            (Build.IN_FIRMWARE ? 32 : MOST_FRAMES + 32) * (Build.LOADS_CLASSES ? LoadedFrames.CALLS_EACH : 1);
 
     /** This far before a return address is inside its call on every CPU, even where such addresses are odd. */
     private static final int INTO_CALL = 2;
@@ -28,7 +29,7 @@ public final class StackTraces {
 
     /** The calls of the running thread's frames, innermost first. Null at build time. */
     public static int[] capture() {
-        if (Build.IN_FIRMWARE) {
+        if (Build.IN_FIRMWARE || Build.LOADS_CLASSES) {
             // A buffer here would be inlined into all that throws, and every stack would need room for several.
             int[] calls = new int[Registers.call(recorder(), Address.zero()).toInt()];
             Registers.call(recorder(), ObjectHeader.element(calls, 0));
@@ -87,8 +88,13 @@ public final class StackTraces {
     private static int expand(int[] calls, Class<?> thrown, StackTraceElement[] frames) {
         Address cursor = Address.onStack(Frame.BYTES);
         int count = 0;
-        for (int call : calls) {
-            int left = Frame.describe(cursor, FrameTable.start().plus(call));
+        for (int i = 0; i < calls.length; i++) {
+            if (Build.LOADS_CLASSES && calls[i] == LoadedFrames.MARK) {
+                StackTraceElement frame = LoadedFrames.describe(calls[++i], calls[++i]);
+                count = frame == null || count == MOST_FRAMES ? count : add(frame, thrown, frames, count);
+                continue;
+            }
+            int left = Frame.describe(cursor, FrameTable.start().plus(calls[i]));
             if (Parts.modules() && left < 0) {
                 // Its module has been released.
                 continue;
@@ -110,15 +116,7 @@ public final class StackTraces {
                 cursor.storeWord(0, instance);
                 Address outer = readNear(cursor, instance);
                 Address origin = outer.is(instance) ? instance : readNear(cursor, instance);
-                if (count > 0 && count >= frames.length) {
-                    count++;
-                } else {
-                    StackTraceElement frame = frameOf(origin, lines);
-                    if (count < frames.length) {
-                        frames[count] = frame;
-                    }
-                    count += count > 0 || !isMaking(frame, thrown) ? 1 : 0;
-                }
+                count = count > 0 && count >= frames.length ? count + 1 : add(frameOf(origin, lines), thrown, frames, count);
                 if (outer.is(instance)) {
                     break;
                 }
@@ -127,6 +125,15 @@ public final class StackTraces {
             }
         }
         return count;
+    }
+
+    /** Gives the new count. */
+    @Inline
+    private static int add(StackTraceElement frame, Class<?> thrown, StackTraceElement[] frames, int count) {
+        if (count < frames.length) {
+            frames[count] = frame;
+        }
+        return count > 0 || !isMaking(frame, thrown) ? count + 1 : count;
     }
 
     private static boolean isMaking(StackTraceElement frame, Class<?> thrown) {
@@ -188,7 +195,7 @@ public final class StackTraces {
 
     @Uninterruptible
     private static Address record(Address registers, Address calls) {
-        return recordOf(Build.WITH_C ? ThreadContext.load(ThreadContext.SELF) : Address.zero(), registers, calls);
+        return recordOf(Build.WITH_C || Build.LOADS_CLASSES ? ThreadContext.load(ThreadContext.SELF) : Address.zero(), registers, calls);
     }
 
     /** Stores the calls of the frames that are not hidden, unless the address is zero, and gives their count. */
@@ -196,9 +203,16 @@ public final class StackTraces {
     private static Address recordOf(Address context, Address registers, Address calls) {
         int count = 0;
         Address frame = Address.onStack(Frame.BYTES);
+        Address loaded = Build.LOADS_CLASSES ? Address.onStack(8) : Address.zero();
+        if (Build.LOADS_CLASSES) {
+            loaded.storeWord(0, ThreadContext.get(context, ThreadContext.LOADED_FRAME));
+        }
         boolean found = Frame.first(frame, registers);
         for (; found && count < MOST_CALLS; found = Crossings.next(frame, context)) {
-            if (!Frame.isHidden(frame)) {
+            if (Build.LOADS_CLASSES) {
+                count = LoadedFrames.record(loaded, frame, calls, count, MOST_CALLS - 1);
+            }
+            if (!Frame.isHidden(frame) && !CodeCache.holds(Frame.returnAddress(frame))) {
                 if (!calls.isZero()) {
                     calls.storeInt(4 * count, Frame.returnAddress(frame).minus(FrameTable.start()).toInt());
                 }

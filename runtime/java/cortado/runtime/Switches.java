@@ -1,19 +1,19 @@
 package cortado.runtime;
 
 /** The tests of a pattern switch's constant labels. */
-final class Switches {
+public final class Switches {
     private Switches() {}
 
-    static boolean isText(Object target, String label) {
+    public static boolean isText(Object target, String label) {
         return label.equals(target);
     }
 
-    static boolean isNumber(Object target, int label) {
+    public static boolean isNumber(Object target, int label) {
         return target instanceof Character unit ? unit == label
                 : target instanceof Number number && number.intValue() == label;
     }
 
-    static boolean isNamed(Object target, String name) {
+    public static boolean isNamed(Object target, String name) {
         return target instanceof Enum<?> constant && constant.name().equals(name);
     }
 }

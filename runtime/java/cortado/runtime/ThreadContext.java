@@ -90,8 +90,11 @@ final class ThreadContext {
     /** The string that an exported method last gave to C. */
     static final int LENT_TEXT = JNI_FUNCTIONS + 4;
 
+    /** In a program with the interpreter, the innermost of the thread's {@link LoadedFrames}. */
+    static final int LOADED_FRAME = Build.WITH_C ? LENT_TEXT + 1 : JNI_FUNCTIONS;
+
     /** Room for the slots, rounded up to a multiple of 8. */
-    static final int BYTES = (Build.WITH_C ? LENT_TEXT + 1 : JNI_FUNCTIONS) * WORD_BYTES + 7 & -8;
+    static final int BYTES = (Build.LOADS_CLASSES ? LOADED_FRAME + 1 : LOADED_FRAME) * WORD_BYTES + 7 & -8;
 
     private ThreadContext() {}
 

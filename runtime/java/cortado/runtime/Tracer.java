@@ -43,6 +43,9 @@ abstract class Tracer {
         if (Parts.modules()) {
             Images.visitRoots(this);
         }
+        if (Build.LOADS_CLASSES) {
+            LoadedMirrors.visitRoots(this);
+        }
         Address frame = Address.onStack(Frame.BYTES);
         for (Address context = Safepoints.contexts; !context.isZero(); context = Safepoints.next(context)) {
             visit(ThreadContext.slot(context, ThreadContext.THREAD));

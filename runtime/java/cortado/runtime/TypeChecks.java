@@ -6,7 +6,7 @@ import cortado.annotation.Uninterruptible;
 
 /** Tests against a class as a value. The compiler expands those that it can in place, unless it builds for size. */
 public final class TypeChecks {
-    /** The number of a class that the base makes no instances of, and the first subtype of one that only modules know. */
+    /** The number of a class that the image makes no instances of, and the first subtype of one that it does not know. */
     static final char FOREIGN = 0xffff;
 
     private TypeChecks() {}
@@ -15,7 +15,7 @@ public final class TypeChecks {
     @Inline
     @Uninterruptible
     public static boolean isInstance(Object object, Class<?> type) {
-        if (Parts.open() && (object.getClass().number == FOREIGN || type.firstSubtype == FOREIGN)) {
+        if ((Parts.open() || Build.LOADS_CLASSES) && (object.getClass().number == FOREIGN || type.firstSubtype == FOREIGN)) {
             return type.isSupertypeOf(object.getClass());
         }
         int index = object.getClass().number - type.firstSubtype;
@@ -31,13 +31,13 @@ public final class TypeChecks {
     }
 
     @NoStackCheck
-    static void checkCast(Object object, Class<?> type) {
+    public static void checkCast(Object object, Class<?> type) {
         if (object != null && !isInstance(object, type)) {
             Failures.cast(object, type);
         }
     }
 
-    static void checkStore(Object array, Object element) {
+    public static void checkStore(Object array, Object element) {
         if (element == null) {
             return;
         }

@@ -4,6 +4,7 @@ import cortado.annotation.Alias;
 import cortado.annotation.Inline;
 import cortado.annotation.Linked;
 import cortado.annotation.Needs;
+import cortado.annotation.NeverInline;
 import cortado.annotation.Patch;
 import cortado.annotation.Reflects;
 import cortado.annotation.Subject;
@@ -15,6 +16,12 @@ import cortado.runtime.Classes;
 import cortado.runtime.Metadata;
 import cortado.runtime.Parts;
 import cortado.runtime.TypeChecks;
+import cortado.runtime.vm.DefinedClass;
+import cortado.runtime.vm.Descriptions;
+import cortado.runtime.vm.LoadedClass;
+import cortado.runtime.vm.Nesting;
+import cortado.runtime.vm.Routine;
+import cortado.runtime.vm.Supertypes;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
@@ -45,6 +52,7 @@ import jdk.internal.reflect.ConstantPoolPatch;
 @Patch
 @SuppressWarnings({"exports", "serial"})
 public final class Class<T> implements Serializable, Type {
+    private static final int SUPER = 0x20;
     private static final int ENUM = 0x4000;
 
     /** The size of an instance, or the offset of an array's first element. */
@@ -98,6 +106,12 @@ public final class Class<T> implements Serializable, Type {
     /** The superclass, if that is a {@link Throwable}. Stack traces read this, so that no other superclass is kept. */
     public Class<?> throwableSuperclass;
 
+    /** Null unless the class was made while the program ran. */
+    public LoadedClass loaded;
+
+    /** For such a class, the table of the virtual methods that loaded classes declare. */
+    public Routine[] routines;
+
     private String name;
 
     /** Null if it is the part of the name from {@link #simpleNameStart} on. */
@@ -129,12 +143,60 @@ public final class Class<T> implements Serializable, Type {
         return Build.primitiveClass(keyword);
     }
 
+    /** Fills in a mirror that was made at run time. The compiler takes its fields for constants, so this is a call of its own. */
+    @NeverInline
+    @SuppressWarnings("unchecked")
+    public void describe(LoadedClass type, String name, int flags, Class<?> parent, Class<?>[] direct, int fieldsEnd) {
+        loaded = type;
+        this.name = name;
+        modifiers = accessFlags = (char) (flags & ~SUPER);
+        superclass = (Class<? super T>) parent;
+        throwableSuperclass = parent != null && Throwable.class.isSupertypeOf(parent) ? parent : null;
+        interfaces = direct;
+        allInterfaces = Supertypes.interfaces(parent, direct);
+        baseBytes = fieldsEnd + 7 & -8;
+        elementShift = -1;
+        weak = parent != null && parent.weak;
+        hidden = type.getClass() == LoadedClass.class;
+        application = type.namespace.loader != null;
+        assertions = type.namespace.assertions;
+    }
+
+    /** Makes such a mirror that of an array of references. */
+    @NeverInline
+    public void describeElements(Class<?> component, int offset) {
+        componentType = component;
+        baseBytes = elementsOffset = (byte) offset;
+        elementShift = Object[].class.elementShift;
+        holdsReferences = true;
+    }
+
+    @NeverInline
+    public void describeMethods(Routine[] table) {
+        routines = table;
+    }
+
+    /** These two give arrays that must not be changed. */
+    public Class<?>[] directInterfaces() {
+        return interfaces;
+    }
+
+    public Class<?>[] allInterfaces() {
+        return allInterfaces;
+    }
+
+    @Inline
+    @Uninterruptible
+    private boolean isLoaded() {
+        return Build.LOADS_CLASSES && loaded != null;
+    }
+
     public String getName() {
         return name;
     }
 
     public String getSimpleName() {
-        return simpleName != null ? simpleName : name.substring(simpleNameStart);
+        return isLoaded() ? Nesting.simpleName(this) : simpleName != null ? simpleName : name.substring(simpleNameStart);
     }
 
     @Override
@@ -147,10 +209,10 @@ public final class Class<T> implements Serializable, Type {
             String component = componentType.getCanonicalName();
             return component == null ? null : component + "[]";
         }
-        if (enclosingClass == null) {
+        if (getEnclosingClass() == null) {
             return hidden ? null : name;
         }
-        String outer = declaringClass == null ? null : declaringClass.getCanonicalName();
+        String outer = getDeclaringClass() == null ? null : getDeclaringClass().getCanonicalName();
         return outer == null ? null : outer + "." + getSimpleName();
     }
 
@@ -167,7 +229,7 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public int getModifiers() {
-        return modifiers;
+        return isLoaded() ? Nesting.modifiers(this) : modifiers;
     }
 
     @Inline
@@ -189,7 +251,7 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public boolean isRecord() {
-        return record;
+        return isLoaded() ? Nesting.isRecord(this) : record;
     }
 
     public boolean isHidden() {
@@ -197,15 +259,15 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public boolean isMemberClass() {
-        return declaringClass != null;
+        return getDeclaringClass() != null;
     }
 
     public boolean isLocalClass() {
-        return enclosingClass != null && declaringClass == null && !getSimpleName().isEmpty();
+        return hasEnclosingMethodInfo() && !getSimpleName().isEmpty();
     }
 
     public boolean isAnonymousClass() {
-        return enclosingClass != null && getSimpleName().isEmpty();
+        return getEnclosingClass() != null && getSimpleName().isEmpty();
     }
 
     public boolean desiredAssertionStatus() {
@@ -213,7 +275,7 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public ClassLoader getClassLoader() {
-        return application ? ClassLoader.getSystemClassLoader() : null;
+        return isLoaded() ? loaded.namespace.loader : application ? ClassLoader.getSystemClassLoader() : null;
     }
 
     ClassLoader getClassLoader0() {
@@ -230,11 +292,11 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public Class<?> getDeclaringClass() {
-        return declaringClass;
+        return isLoaded() ? Nesting.declaringClass(this) : declaringClass;
     }
 
     public Class<?> getEnclosingClass() {
-        return enclosingClass;
+        return isLoaded() ? Nesting.enclosingClass(this) : enclosingClass;
     }
 
     public Class<?> getComponentType() {
@@ -246,14 +308,18 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public Class<?> arrayType() {
-        Class<?> array = Parts.modules() ? Classes.arrayOf(this) : arrayType;
+        Class<?> array = Parts.modules() || Build.LOADS_CLASSES ? Classes.arrayOf(this) : arrayType;
         if (array == null) {
             throw new UnsupportedOperationException("the program was built without arrays of " + name + Classes.advice(name));
         }
         return array;
     }
 
+    @SuppressWarnings("unchecked")
     public T[] getEnumConstants() {
+        if (isLoaded()) {
+            return (T[]) Descriptions.enumConstants(this);
+        }
         return enumValues == null ? null : enumValues.get();
     }
 
@@ -282,7 +348,7 @@ public final class Class<T> implements Serializable, Type {
         return this == Object.class || other.superclass != null && isAssignableFrom(other.superclass);
     }
 
-    /** As {@link #isAssignableFrom}, for type tests on the classes of modules. */
+    /** As {@link #isAssignableFrom}, for type tests on classes that the image lacks. */
     @Uninterruptible
     public boolean isSupertypeOf(Class<?> other) {
         Class<?> wanted = this;
@@ -344,12 +410,14 @@ public final class Class<T> implements Serializable, Type {
 
     @Reflects(Subject.RESOURCES)
     public InputStream getResourceAsStream(String name) {
-        return ClassLoader.getSystemResourceAsStream(resolveName(name));
+        return isLoaded() && application ? getClassLoader().getResourceAsStream(resolveName(name))
+                : ClassLoader.getSystemResourceAsStream(resolveName(name));
     }
 
     @Reflects(Subject.RESOURCES)
     public URL getResource(String name) {
-        return ClassLoader.getSystemResource(resolveName(name));
+        return isLoaded() && application ? getClassLoader().getResource(resolveName(name))
+                : ClassLoader.getSystemResource(resolveName(name));
     }
 
     @CallerSensitive
@@ -504,17 +572,17 @@ public final class Class<T> implements Serializable, Type {
     }
 
     private Class<?> getDeclaringClass0() {
-        return declaringClass;
+        return getDeclaringClass();
     }
 
     @Needs("enclosing-methods")
     private Object[] getEnclosingMethod0() {
         int method = Metadata.of(this, Metadata.ENCLOSING_METHOD);
-        return hasEnclosingMethodInfo() ? new Object[] {enclosingClass, Metadata.text(method, 0), Metadata.text(method, 1)} : null;
+        return hasEnclosingMethodInfo() ? new Object[] {getEnclosingClass(), Metadata.text(method, 0), Metadata.text(method, 1)} : null;
     }
 
     private boolean hasEnclosingMethodInfo() {
-        return enclosingClass != null && declaringClass == null;
+        return getEnclosingClass() != null && getDeclaringClass() == null;
     }
 
     private Class<?>[] getDeclaredClasses0() {
@@ -527,7 +595,7 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public Class<?> getNestHost() {
-        return nestHost == null ? this : nestHost;
+        return DefinedClass.of(this) != null ? DefinedClass.of(this).nestHost() : nestHost == null ? this : nestHost;
     }
 
     private Class<?>[] getNestMembers0() {
@@ -540,7 +608,7 @@ public final class Class<T> implements Serializable, Type {
 
     @Needs("related-classes")
     private Class<?>[] relatives(int list) {
-        return Classes.listed(Metadata.of(this, list));
+        return Classes.listed(this, Metadata.of(this, list));
     }
 
     @Needs("signatures")
@@ -561,11 +629,11 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public Module getModule() {
-        return application ? Module.UNNAMED : Module.LIBRARY;
+        return isLoaded() && application ? getClassLoader().getUnnamedModule() : application ? Module.UNNAMED : Module.LIBRARY;
     }
 
     public Package getPackage() {
-        return primitive || isArray() ? null : Packages.of(this);
+        return primitive || isArray() ? null : isLoaded() && application ? getClassLoader().packageOf(this) : Packages.of(this);
     }
 
     public Object[] getSigners() {
@@ -573,7 +641,8 @@ public final class Class<T> implements Serializable, Type {
     }
 
     private ProtectionDomain getProtectionDomain0() {
-        return new ProtectionDomain(new CodeSource(null, (CodeSigner[]) null), null);
+        DefinedClass defined = DefinedClass.of(this);
+        return defined != null && defined.domain != null ? defined.domain : new ProtectionDomain(new CodeSource(null, (CodeSigner[]) null), null);
     }
 
     @Alias

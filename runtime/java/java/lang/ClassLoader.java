@@ -3,10 +3,12 @@ package java.lang;
 import cortado.annotation.Reflects;
 import cortado.annotation.Subject;
 import cortado.annotation.Unsupported;
+import cortado.runtime.Build;
 import cortado.runtime.Classes;
 import cortado.runtime.ModuleLoader;
 import cortado.runtime.Parts;
 import cortado.runtime.Resources;
+import cortado.runtime.vm.Namespace;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -15,12 +17,13 @@ import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The system loader stands for the application's class path, and the JDK's classes have none. Other loaders can
- * delegate and find resources, but cannot define classes.
+ * delegate and find resources. Defining a class takes the interpreter.
  */
 public abstract class ClassLoader {
     private static final ClassLoader PLATFORM = new BuiltIn("platform", null);
@@ -30,6 +33,8 @@ public abstract class ClassLoader {
     private final ClassLoader parent;
     private volatile ConcurrentHashMap<?, ?> values;
     private Module module;
+    private Namespace namespace;
+    private HashMap<String, Package> packages;
 
     protected ClassLoader() {
         this(null, SYSTEM);
@@ -70,6 +75,16 @@ public abstract class ClassLoader {
     }
 
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (!Build.LOADS_CLASSES) {
+            return delegate(name);
+        }
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> known = findLoadedClass(name);
+            return known != null ? known : delegate(name);
+        }
+    }
+
+    private Class<?> delegate(String name) throws ClassNotFoundException {
         try {
             return parent == null ? findBuiltIn(name, false) : parent.loadClass(name, false);
         } catch (ClassNotFoundException notInParent) {
@@ -85,12 +100,12 @@ public abstract class ClassLoader {
         return SYSTEM.loadClass(name);
     }
 
-    /** Only a loader that can define a class has loaded one. */
     protected final Class<?> findLoadedClass(String name) {
-        return this == SYSTEM ? Classes.find(name) : null;
+        Class<?> known = Build.LOADS_CLASSES && name.indexOf('/') < 0 ? namespace().find(name.replace('.', '/')) : null;
+        return known == null && this == SYSTEM ? Classes.find(name) : known;
     }
 
-    /** Every class is linked already. */
+    /** A class is linked by the time that it is used. */
     protected final void resolveClass(Class<?> type) {}
 
     protected Object getClassLoadingLock(String className) {
@@ -105,11 +120,72 @@ public abstract class ClassLoader {
         return defineClass(name, bytes, offset, count, null);
     }
 
-    @Unsupported("defining a class at run time")
-    protected final native Class<?> defineClass(String name, byte[] bytes, int offset, int count, ProtectionDomain domain);
+    @Deprecated
+    protected final Class<?> defineClass(byte[] bytes, int offset, int count) {
+        return defineClass(null, bytes, offset, count, null);
+    }
 
-    @Unsupported("defining a class at run time")
-    protected final native Class<?> defineClass(String name, ByteBuffer bytes, ProtectionDomain domain);
+    protected final Class<?> defineClass(String name, byte[] bytes, int offset, int count, ProtectionDomain domain) {
+        if (!Build.LOADS_CLASSES) {
+            return refuseToDefine();
+        }
+        if (offset < 0 || count < 0 || count > bytes.length - offset) {
+            throw new ArrayIndexOutOfBoundsException();
+        }
+        byte[] copy = new byte[count];
+        System.arraycopy(bytes, offset, copy, 0, count);
+        return namespace().define(name, copy, domain);
+    }
+
+    protected final Class<?> defineClass(String name, ByteBuffer buffer, ProtectionDomain domain) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        return defineClass(name, bytes, 0, bytes.length, domain);
+    }
+
+    @Unsupported("defining a class without --with interpreter")
+    private static native Class<?> refuseToDefine();
+
+    /** For the runtime. */
+    @SuppressWarnings("exports")
+    public final synchronized Namespace namespace() {
+        return namespace == null ? namespace = new Namespace(this) : namespace;
+    }
+
+    /** Signatures are not checked. */
+    protected final void setSigners(Class<?> type, Object[] signers) {}
+
+    protected synchronized Package definePackage(String name, String specificationTitle, String specificationVersion,
+            String specificationVendor, String title, String version, String vendor, URL sealBase) {
+        if (getDefinedPackage(name) != null) {
+            throw new IllegalArgumentException(name);
+        }
+        packages.put(name, new Package(name, specificationTitle, specificationVersion, specificationVendor, title, version,
+                vendor, sealBase, this));
+        return packages.get(name);
+    }
+
+    public final synchronized Package getDefinedPackage(String name) {
+        return (packages == null ? packages = new HashMap<>() : packages).get(name.toString());
+    }
+
+    public final synchronized Package[] getDefinedPackages() {
+        return packages == null ? new Package[0] : packages.values().toArray(new Package[packages.size()]);
+    }
+
+    @Deprecated
+    protected Package getPackage(String name) {
+        Package own = getDefinedPackage(name);
+        return own != null || parent == null ? own : parent.getPackage(name);
+    }
+
+    /** That of a class which this loader has defined. */
+    synchronized Package packageOf(Class<?> type) {
+        if (getDefinedPackage(type.getPackageName()) == null) {
+            packages.put(type.getPackageName(), new Package(type.getPackageName(), getUnnamedModule()));
+        }
+        return packages.get(type.getPackageName());
+    }
 
     @Reflects(Subject.RESOURCES)
     public URL getResource(String name) {
@@ -157,8 +233,12 @@ public abstract class ClassLoader {
         return Collections.emptyEnumeration();
     }
 
-    /** Assertions are chosen when the program is built, before any class is initialised. */
-    public void setDefaultAssertionStatus(boolean enabled) {}
+    /** For the classes of the image, assertions are chosen when the program is built. */
+    public void setDefaultAssertionStatus(boolean enabled) {
+        if (Build.LOADS_CLASSES) {
+            namespace().assertions = enabled;
+        }
+    }
 
     public void setPackageAssertionStatus(String packageName, boolean enabled) {}
 
@@ -177,10 +257,26 @@ public abstract class ClassLoader {
 
     /** What {@link Class#forName} finds through a loader, or with null among the JDK's classes. */
     static Class<?> find(String name, ClassLoader loader) throws ClassNotFoundException {
+        if (Build.LOADS_CLASSES && loader != null) {
+            return findLoadable(name, loader);
+        }
         if (loader == null || loader instanceof BuiltIn || name.startsWith("[")) {
             return findBuiltIn(name, loader != null && loader != PLATFORM);
         }
         return loader.loadClass(name);
+    }
+
+    /** For the runtime. */
+    public static Class<?> findInLibrary(String name) throws ClassNotFoundException {
+        return findBuiltIn(name, false);
+    }
+
+    private static Class<?> findLoadable(String name, ClassLoader loader) throws ClassNotFoundException {
+        if (name.startsWith("[") && name.endsWith(";")) {
+            return find(name.startsWith("[L") ? name.substring(2, name.length() - 1) : name.substring(1), loader).arrayType();
+        }
+        Class<?> known = name.startsWith("[") ? findBuiltIn(name, false) : loader.findLoadedClass(name);
+        return known != null ? known : loader.loadClass(name);
     }
 
     private static Class<?> findBuiltIn(String name, boolean ofApplication) throws ClassNotFoundException {
@@ -204,7 +300,8 @@ public abstract class ClassLoader {
             if (name.startsWith("[")) {
                 throw new ClassNotFoundException(name);
             }
-            return findBuiltIn(name, this == SYSTEM);
+            Class<?> known = Build.LOADS_CLASSES ? findLoadedClass(name) : null;
+            return known != null ? known : findBuiltIn(name, this == SYSTEM);
         }
 
         @Override

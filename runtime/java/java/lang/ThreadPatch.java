@@ -14,6 +14,7 @@ import cortado.runtime.Platform;
 import cortado.runtime.StackTraces;
 import cortado.runtime.Threads;
 import cortado.runtime.jni.Locals;
+import cortado.runtime.vm.Stack;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -42,6 +43,9 @@ public final class ThreadPatch {
 
     /** JNI's local references; null until there are any. */
     public Locals locals;
+
+    /** The first piece of its stack for the interpreter. */
+    public Stack slots;
 
     private volatile Thread.State state;
 

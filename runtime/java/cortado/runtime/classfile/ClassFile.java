@@ -68,6 +68,19 @@ public final class ClassFile {
         return Attributes.find(pool, name, firstAttribute, bytes.length);
     }
 
+    /** The same for the attributes of a member or of a record's component, by the offset of their count. */
+    public int attribute(int table, String name) {
+        return Attributes.find(pool, name, table + 2, endOfAttributes(table));
+    }
+
+    public int endOfAttributes(int table) {
+        int end = table + 2;
+        for (int left = u2(table); left > 0; left--) {
+            end += 6 + s4(end + 2);
+        }
+        return end;
+    }
+
     /** The field or method that the class declares with this name and descriptor, or null. */
     public Member member(String name, String descriptor) {
         for (Member member : Descriptors.isMethod(descriptor) ? methods : fields) {

@@ -10,8 +10,11 @@ public final class Member {
     public final int constantValue;
     /** Null for a field, and for an abstract or native method. */
     public final Code code;
+    /** The offset of its table of attributes. */
+    public final int attributes;
 
-    Member(int flags, String name, String descriptor, int constantValue, Code code) {
+    Member(int flags, String name, String descriptor, int constantValue, Code code, int attributes) {
+        this.attributes = attributes;
         this.flags = flags;
         this.name = name;
         this.descriptor = descriptor;

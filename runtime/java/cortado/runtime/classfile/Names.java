@@ -11,6 +11,11 @@ public final class Names {
         return texts[number];
     }
 
+    /** -1 if it has not been seen. */
+    public int find(String text) {
+        return slots[slotOf(text)] - 1;
+    }
+
     public int number(String text) {
         int slot = slotOf(text);
         if (slots[slot] != 0) {

@@ -132,6 +132,7 @@ final class Parser {
             constants.checkMember(nameIndex, typeIndex, areMethods);
             String descriptor = pool.utf8(typeIndex);
             require(seen.add(texts.number(memberName), texts.number(descriptor), 0, 0), "declared twice");
+            int attributes = in.position;
             constantValue = 0;
             code = null;
             if (areMethods) {
@@ -139,7 +140,7 @@ final class Parser {
             } else {
                 readField(access, descriptor);
             }
-            members[i] = new Member(access, memberName, descriptor, constantValue, code);
+            members[i] = new Member(access, memberName, descriptor, constantValue, code, attributes);
             memberName = null;
         }
         return members;

@@ -123,6 +123,10 @@ public final class Pool {
         return utf8(second(second(index, MEMBERS | COMPUTED), 1 << NAME_AND_TYPE));
     }
 
+    public String[] nameAndType(int index) {
+        return new String[] {utf8(first(index, 1 << NAME_AND_TYPE)), utf8(second(index, 1 << NAME_AND_TYPE))};
+    }
+
     /** Which of {@link ClassFile#bootstraps} computes a dynamic constant or call site. */
     public int bootstrap(int index) {
         return first(index, COMPUTED);

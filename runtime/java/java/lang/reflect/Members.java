@@ -59,14 +59,14 @@ public final class Members {
     public static Field field(Class<?> holder, int record) {
         int modifiers = item(record, MODIFIERS);
         boolean isFixed = Modifier.isFinal(modifiers) && (Modifier.isStatic(modifiers) || holder.isRecord());
-        return new Field(holder, text(record, NAME).intern(), Classes.ofType(text(record, DESCRIPTOR), 0),
+        return new Field(holder, text(record, NAME).intern(), Classes.ofType(holder, text(record, DESCRIPTOR), 0),
                 modifiers, isFixed, record, text(record, SIGNATURE), bytes(record, ANNOTATIONS));
     }
 
     public static Method method(Class<?> holder, int record) {
         String descriptor = text(record, DESCRIPTOR);
-        return new Method(holder, text(record, NAME).intern(), Classes.ofParameters(descriptor),
-                Classes.ofResult(descriptor), Classes.listed(item(record, EXCEPTIONS)), item(record, MODIFIERS), record,
+        return new Method(holder, text(record, NAME).intern(), Classes.ofParameters(holder, descriptor),
+                Classes.ofResult(holder, descriptor), Classes.listed(holder, item(record, EXCEPTIONS)), item(record, MODIFIERS), record,
                 text(record, SIGNATURE), bytes(record, ANNOTATIONS), bytes(record, PARAMETER_ANNOTATIONS),
                 bytes(record, Metadata.DEFAULT_VALUE));
     }
@@ -129,8 +129,8 @@ public final class Members {
     }
 
     public static <T> Constructor<T> constructor(Class<T> holder, int record) {
-        return new Constructor<>(holder, Classes.ofParameters(text(record, DESCRIPTOR)),
-                Classes.listed(item(record, EXCEPTIONS)), item(record, MODIFIERS), record, text(record, SIGNATURE),
+        return new Constructor<>(holder, Classes.ofParameters(holder, text(record, DESCRIPTOR)),
+                Classes.listed(holder, item(record, EXCEPTIONS)), item(record, MODIFIERS), record, text(record, SIGNATURE),
                 bytes(record, ANNOTATIONS), bytes(record, PARAMETER_ANNOTATIONS));
     }
 

@@ -3,8 +3,10 @@ package java.lang.reflect;
 import cortado.annotation.Reflects;
 import cortado.annotation.Subject;
 import cortado.runtime.Allocator;
+import cortado.runtime.Build;
 import cortado.runtime.Classes;
 import cortado.runtime.Proxies;
+import cortado.runtime.vm.ProxyClass;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Objects;
@@ -31,6 +33,9 @@ public class Proxy implements Serializable {
             }
         }
         Class<?> proxy = Proxies.find(interfaces);
+        if (Build.LOADS_CLASSES && proxy == null && ProxyClass.canImplement(interfaces)) {
+            return ProxyClass.of(loader, interfaces);
+        }
         if (proxy == null && interfaces.length == 1) {
             throw Classes.leftOut("a proxy for", interfaces[0]);
         }
@@ -52,7 +57,8 @@ public class Proxy implements Serializable {
     }
 
     public static boolean isProxyClass(Class<?> type) {
-        return type.getSuperclass() == Proxy.class && Proxies.find(type.getInterfaces()) == type;
+        return type.getSuperclass() == Proxy.class
+                && (Proxies.find(type.getInterfaces()) == type || Build.LOADS_CLASSES && type.loaded instanceof ProxyClass);
     }
 
     public static InvocationHandler getInvocationHandler(Object proxy) {

@@ -24,7 +24,7 @@ final class RecordComponentPatch {
         String descriptor = Metadata.text(record, Metadata.DESCRIPTOR);
         component.clazz = holder;
         component.name = Metadata.text(record, Metadata.NAME);
-        component.type = Classes.ofType(descriptor, 0);
+        component.type = Classes.ofType(holder, descriptor, 0);
         component.accessor = Members.method(holder, Members.find(holder, Metadata.METHODS, component.name, "()" + descriptor));
         component.signature = Metadata.text(record, Metadata.SIGNATURE);
         component.annotations = Metadata.bytes(record, Metadata.ANNOTATIONS);

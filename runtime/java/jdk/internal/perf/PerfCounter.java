@@ -18,6 +18,10 @@ public final class PerfCounter {
         return UNWATCHED;
     }
 
+    public static PerfCounter getReadClassBytesTime() {
+        return UNWATCHED;
+    }
+
     public void increment() {}
 
     public void addElapsedTimeFrom(long start) {}

@@ -5,11 +5,15 @@ import cortado.annotation.Needs;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.runtime.Metadata;
+import cortado.runtime.vm.DefinedClass;
 
 /** The constants that a class's annotations refer to. */
 @Patch
 public final class ConstantPoolPatch {
     private int constants;
+
+    /** Null unless the class was loaded. */
+    private DefinedClass defined;
 
     @Alias
     private ConstantPoolPatch() {}
@@ -18,6 +22,7 @@ public final class ConstantPoolPatch {
     public static ConstantPool of(Class<?> type) {
         ConstantPoolPatch pool = new ConstantPoolPatch();
         pool.constants = Metadata.of(type, Metadata.CONSTANTS);
+        pool.defined = DefinedClass.of(type);
         return (ConstantPool) (Object) pool;
     }
 
@@ -28,6 +33,9 @@ public final class ConstantPoolPatch {
 
     @Replace
     public long getLongAt(int index) {
+        if (defined != null) {
+            return defined.links.bits(index);
+        }
         int halves = Metadata.item(constants, positionOf(index));
         return Metadata.number(halves, 0) & 0xffffffffL | (long) Metadata.number(halves, 1) << 32;
     }
@@ -44,7 +52,7 @@ public final class ConstantPoolPatch {
 
     @Replace
     public String getUTF8At(int index) {
-        return Metadata.text(constants, positionOf(index)).intern();
+        return (defined != null ? defined.file.pool.utf8(index) : Metadata.text(constants, positionOf(index))).intern();
     }
 
     private int positionOf(int index) {

@@ -1,0 +1,15 @@
+package cortado.runtime.jit;
+
+/** The method is past one of the JIT's limits, and stays interpreted. */
+@SuppressWarnings("serial")
+final class Unfit extends RuntimeException {
+    private Unfit() {
+        super(null, null, false, false);
+    }
+
+    static void unless(boolean fits) {
+        if (!fits) {
+            throw new Unfit();
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package cortado.runtime.vm;
+
+import cortado.runtime.Failures;
+import cortado.runtime.ObjectMemory;
+import cortado.runtime.Texts;
+import cortado.runtime.classfile.Pool;
+
+/** The call site that is the {@code toString}, {@code hashCode} or {@code equals} of a record. */
+final class RecordMethod extends Routine {
+    private static final int FIRST_GETTER = 3;
+
+    private final Class<?> type;
+    private final Variable[] components;
+
+    /** For {@code toString}, the text before each component, and its printer. */
+    private final String[] labels;
+
+    private final Printer[] printers;
+
+    RecordMethod(Links links, String method, String descriptor, int[] bootstrap) {
+        super(descriptor);
+        Pool pool = links.file.pool;
+        type = links.type(bootstrap[1]);
+        String rest = method.equals("toString") ? ")Ljava/lang/String;" : method.equals("hashCode") ? ")I" : "Ljava/lang/Object;)Z";
+        Sites.require(bootstrap.length >= FIRST_GETTER && descriptor.equals(Texts.join("(L", pool.className(bootstrap[1]), ";", rest)));
+        components = new Variable[bootstrap.length - FIRST_GETTER];
+        labels = new String[components.length];
+        printers = new Printer[components.length];
+        String names = pool.string(bootstrap[2]).concat(";");
+        for (int i = 0, at = 0; i < components.length; i++) {
+            Sites.require(pool.handleKind(bootstrap[FIRST_GETTER + i]) == Pool.REF_GET_FIELD);
+            components[i] = ((FieldLink) links.ofHandle(bootstrap[FIRST_GETTER + i])).field;
+            Sites.require(components[i].holder == type);
+            if (result == Kinds.REFERENCE) {
+                labels[i] = Texts.join(i == 0 ? "" : ", ", names.substring(at, (at = names.indexOf(';', at) + 1) - 1), "=");
+                printers[i] = new Printer(links.linker, components[i].type);
+            }
+        }
+    }
+
+    @Override
+    void run(Stack stack, int base) {
+        Object record = stack.references[base];
+        if (record == null) {
+            Failures.nullPointer();
+        } else if (result == Kinds.REFERENCE) {
+            give(stack, base, describe(record, stack));
+        } else {
+            stack.ints[base] = slots == 1 ? hash(record) : areEqual(record, stack.references[base + 1]) ? 1 : 0;
+            stack.clear(base, base + slots);
+        }
+    }
+
+    private String describe(Object record, Stack stack) {
+        StringBuilder text = new StringBuilder().append(type.getSimpleName()).append('[');
+        Stack own = stack.withRoom(2);
+        int at = own.reserve(2);
+        try {
+            for (int i = 0; i < components.length; i++) {
+                components[i].load(record, own, at);
+                printers[i].print(text.append(labels[i]), own, at);
+            }
+        } finally {
+            own.release(at, at + 2);
+        }
+        return text.append(']').toString();
+    }
+
+    private int hash(Object record) {
+        int hash = 0;
+        for (Variable component : components) {
+            if (component.kind == Kinds.REFERENCE) {
+                Object value = ObjectMemory.loadReference(record, component.offset);
+                hash = 31 * hash + (value == null ? 0 : value.hashCode());
+            } else {
+                long bits = bits(record, component);
+                hash = 31 * hash + (component.type == 'Z' ? Boolean.hashCode(bits != 0) : Kinds.isWide(component.kind) ? Long.hashCode(bits) : (int) bits);
+            }
+        }
+        return hash;
+    }
+
+    private boolean areEqual(Object record, Object other) {
+        if (!type.isInstance(other)) {
+            return false;
+        }
+        // The JDK starts with the last.
+        for (int i = components.length; --i >= 0; ) {
+            Variable component = components[i];
+            if (component.kind == Kinds.REFERENCE
+                    ? !java.util.Objects.equals(ObjectMemory.loadReference(record, component.offset), ObjectMemory.loadReference(other, component.offset))
+                    : bits(record, component) != bits(other, component)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** All NaNs are one. */
+    private static long bits(Object record, Variable component) {
+        long bits = component.bits(record);
+        return component.kind == Kinds.FLOAT ? Float.floatToIntBits(Float.intBitsToFloat((int) bits))
+                : component.kind == Kinds.DOUBLE ? Double.doubleToLongBits(Double.longBitsToDouble(bits)) : bits;
+    }
+}
