@@ -195,9 +195,13 @@ fn call_by_jni(emitter: &mut Emitter, linked: Option<String>, symbols: &[String;
     if access.is_synchronized() {
         emitter.call_helper(Helper::LOCK, &values[..1])?;
     }
-    let mark = emitter.helper_result(locals_helper("open"), &[locals])?;
+    let outer_base = emitter.helper_result(locals_helper("base"), &[locals])?;
+    let start = emitter.helper_result(locals_helper("open"), &[locals])?;
     let mut arguments = vec![code, emitter.helper_result(Helper::new("jni/Jni", "environment"), &[])?];
-    for &value in &values {
+    if access.is_static() {
+        arguments.push(emitter.helper_result(locals_helper("ofClass"), &values[..1])?);
+    }
+    for &value in &values[access.is_static().into()..] {
         arguments.push(if value.ty == Type::Ref {
             emitter.helper_result(locals_helper("addArgument"), &[locals, value])?
         } else {
@@ -211,7 +215,7 @@ fn call_by_jni(emitter: &mut Emitter, linked: Option<String>, symbols: &[String;
         _ => emitter.helper_result(locals_helper("result"), &[value]),
     });
     let result = result.transpose()?;
-    emitter.call_helper(locals_helper("close"), &[locals, mark])?;
+    emitter.call_helper(locals_helper("close"), &[locals, start, outer_base])?;
     if access.is_synchronized() {
         emitter.call_helper(Helper::UNLOCK, &values[..1])?;
     }

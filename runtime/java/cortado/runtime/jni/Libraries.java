@@ -163,12 +163,13 @@ public final class Libraries {
 
     private static void start(Address onLoad, String name) {
         Locals locals = Locals.current();
-        long mark = locals.open();
+        int outerBase = locals.base();
+        int start = locals.open();
         int version;
         try {
             version = call(onLoad, Invocation.machine(), Address.zero());
         } finally {
-            locals.close(mark);
+            locals.close(start, outerBase);
         }
         if (!Jni.supports(version)) {
             throw new UnsatisfiedLinkError("unsupported JNI version 0x" + Integer.toHexString(version) + " required by " + name);

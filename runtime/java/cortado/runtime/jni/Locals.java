@@ -45,34 +45,50 @@ public final class Locals {
         return locals;
     }
 
-    /** Begins a native method's frame. Gives what {@link #close} needs. */
     @Inline
     @NoStackCheck
-    long open() {
-        long mark = (long) top << Integer.SIZE | base;
-        base = top;
-        return mark;
+    int base() {
+        return base;
+    }
+
+    /** Begins a native method's frame, and gives where it starts. */
+    @Inline
+    @NoStackCheck
+    int open() {
+        return base = top;
     }
 
     /** Ends that frame, and any that C has left inside it. */
     @Inline
     @NoStackCheck
-    void close(long mark) {
-        cut((int) (mark >>> Integer.SIZE));
-        base = (int) mark;
+    void close(int start, int outerBase) {
+        cut(start);
+        base = outerBase;
     }
 
     @Inline
     @NoStackCheck
     Address add(Object object) {
-        return add(object, true);
+        if (object == null) {
+            return Address.zero();
+        }
+        if (object instanceof Class<?> type) {
+            return ofClass(type);
+        }
+        return put(holeCount > 0 && holes[holeCount - 1] >= base ? holes[--holeCount] : top++, object);
     }
 
     /** The same in a frame that has just been opened, and so has no holes. */
     @Inline
     @NoStackCheck
     Address addArgument(Object object) {
-        return add(object, false);
+        return object == null ? Address.zero() : put(top++, object);
+    }
+
+    @Inline
+    @NoStackCheck
+    static Address ofClass(Class<?> type) {
+        return Address.of(type).plus(Handles.CLASS);
     }
 
     /** What a native method has returned. With an exception pending, the handle may be junk. */
@@ -114,14 +130,7 @@ public final class Locals {
 
     @Inline
     @NoStackCheck
-    private Address add(Object object, boolean fillsHoles) {
-        if (object == null) {
-            return Address.zero();
-        }
-        if (object instanceof Class) {
-            return Address.of(object).plus(Handles.CLASS);
-        }
-        int index = fillsHoles && holeCount > 0 && holes[holeCount - 1] >= base ? holes[--holeCount] : top++;
+    private Address put(int index, Object object) {
         objects[index] = object;
         return Address.of(index + 1 << Handles.KIND_BITS);
     }
@@ -131,7 +140,7 @@ public final class Locals {
     @NoStackCheck
     private void cut(int end) {
         int index = top;
-        if (index != end) {
+        if (index > end) {
             Object[] places = objects;
             do {
                 places[--index] = null;
