@@ -210,7 +210,15 @@ fn a_host_starts_java_by_the_invocation_api_and_keeps_its_signal_handlers() {
         shop.copy(&["conformance/c/Embedded.java", "conformance/c/embedding.c"]);
         shop.cortado("build -Os --emit sharedlib Embedded.java -o libembedded.so").success();
         shop.gcc("embedding.c -L. -lembedded -o host");
-        assert_eq!(shop.run("host").success(), PRINTED);
+        // After a signal, QEMU 7.2's i386 gives a thread the thread-local storage of the one that started last.
+        let outcome = if shop.toolchain.target == "i686-linux" {
+            let mut loader = Command::new("/usr/i686-linux-gnu/lib/ld-linux.so.2");
+            loader.args(["--library-path", "/usr/i686-linux-gnu/lib:.", "./host"]);
+            Outcome::of(loader.current_dir(shop.project.path("")))
+        } else {
+            shop.run("host")
+        };
+        assert_eq!(outcome.success(), PRINTED);
     });
 }
 
