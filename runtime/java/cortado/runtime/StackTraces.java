@@ -74,6 +74,32 @@ public final class StackTraces {
         }
     }
 
+    /** The class of each frame that {@link #decode} gives for the running thread's calls, or null if it is of the image. */
+    public static Class<?>[] loadedClassesOf(int[] calls) {
+        StackTraceElement[] none = new StackTraceElement[0];
+        Class<?>[] classes = new Class<?>[haveNames() ? expand(calls, null, none) : 0];
+        for (int i = 0, frame = 0; frame < classes.length; i++) {
+            if (calls[i] == LoadedFrames.MARK) {
+                classes[frame++] = LoadedMirrors.withSerial(calls[i + 1]);
+                i += LoadedFrames.CALLS_EACH - 1;
+            } else {
+                frame += expand(new int[] {calls[i]}, null, none);
+            }
+        }
+        return classes;
+    }
+
+    /** The class of the running thread's innermost frame of loaded code; null if it has none. */
+    public static Class<?> latestLoadedClass() {
+        int[] calls = capture();
+        for (int i = 0; i < calls.length; i++) {
+            if (calls[i] == LoadedFrames.MARK) {
+                return LoadedMirrors.withSerial(calls[i + 1]);
+            }
+        }
+        return null;
+    }
+
     @Inline
     private static StackTraceElement[] framesOf(int[] calls, Class<?> thrown) {
         StackTraceElement[] frames = new StackTraceElement[0];

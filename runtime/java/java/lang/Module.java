@@ -3,6 +3,7 @@ package java.lang;
 import cortado.annotation.Reflects;
 import cortado.annotation.Since;
 import cortado.annotation.Subject;
+import cortado.runtime.Build;
 import java.io.InputStream;
 import java.lang.module.ModuleDescriptor;
 
@@ -83,7 +84,8 @@ public final class Module {
 
     @Reflects(Subject.RESOURCES)
     public InputStream getResourceAsStream(String resource) {
-        return ClassLoader.getSystemResourceAsStream(resource.startsWith("/") ? resource.substring(1) : resource);
+        String path = resource.startsWith("/") ? resource.substring(1) : resource;
+        return Build.LOADS_CLASSES && loader != null ? loader.getResourceAsStream(path) : ClassLoader.getSystemResourceAsStream(path);
     }
 
     @Override

@@ -3,6 +3,7 @@ package java.lang;
 import cortado.annotation.Alias;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
+import cortado.runtime.Build;
 import cortado.runtime.Classes;
 
 @Patch
@@ -13,7 +14,19 @@ final class PackagePatch {
     /** The class that has the package's annotations, or one that has none. */
     @Replace
     private Class<?> getPackageInfo() {
-        Class<?> info = Classes.find(getName() + ".package-info");
+        String name = getName() + ".package-info";
+        Class<?> info = Build.LOADS_CLASSES ? findInOwnLoader(name) : Classes.find(name);
         return info == null ? void.class : info;
+    }
+
+    /** Null unless the package's own loader defines the class. */
+    private Class<?> findInOwnLoader(String name) {
+        ClassLoader loader = ((NamedPackage) (Object) this).module().getClassLoader();
+        try {
+            Class<?> type = ClassLoader.find(name, loader);
+            return type.getClassLoader() == loader ? type : null;
+        } catch (ClassNotFoundException missing) {
+            return null;
+        }
     }
 }

@@ -3,7 +3,9 @@ package java.lang;
 import cortado.annotation.Alias;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
+import cortado.runtime.Build;
 import cortado.runtime.Classes;
+import cortado.runtime.StackTraces;
 import java.lang.StackWalker.StackFrame;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -38,25 +40,44 @@ final class StackWalkerPatch {
 
     /** From the caller of the walker on, without the frames of reflection. */
     private StackFrame[] frames() {
-        StackTraceElement[] trace = new Throwable().getStackTrace();
+        int[] calls = Build.LOADS_CLASSES ? StackTraces.capture() : null;
+        StackTraceElement[] trace = Build.LOADS_CLASSES ? StackTraces.decode(calls, null) : new Throwable().getStackTrace();
+        Class<?>[] loaded = Build.LOADS_CLASSES ? StackTraces.loadedClassesOf(calls) : null;
         StackFrame[] frames = new StackFrame[trace.length];
         int count = 0;
-        for (StackTraceElement element : trace) {
-            String name = element.getClassName();
+        for (int i = 0; i < trace.length; i++) {
+            String name = trace[i].getClassName();
             if (!name.equals("java.lang.StackWalker") && !name.startsWith("java.lang.reflect.")) {
-                frames[count++] = new Frame(element, retainClassRef);
+                frames[count++] = new Frame(trace[i], retainClassRef, Build.LOADS_CLASSES ? loaded[i] : null);
             }
         }
         return Arrays.copyOf(frames, count);
     }
 
-    private record Frame(StackTraceElement toStackTraceElement, boolean hasClass) implements StackFrame {
+    private static final class Frame implements StackFrame {
+        private final StackTraceElement element;
+        private final boolean hasClass;
+
+        /** Null if the class is of the image, where its name is enough to find it. */
+        private final Class<?> loaded;
+
+        Frame(StackTraceElement element, boolean hasClass, Class<?> loaded) {
+            this.element = element;
+            this.hasClass = hasClass;
+            this.loaded = loaded;
+        }
+
+        @Override
+        public StackTraceElement toStackTraceElement() {
+            return element;
+        }
+
         @Override
         public Class<?> getDeclaringClass() {
             if (!hasClass) {
                 throw new UnsupportedOperationException("No access to RETAIN_CLASS_REFERENCE");
             }
-            Class<?> type = Classes.ofFrame(getClassName());
+            Class<?> type = loaded != null ? loaded : Classes.ofFrame(getClassName());
             if (type == null) {
                 throw new LinkageError("the program was built without " + getClassName() + Classes.advice(getClassName()));
             }
@@ -65,22 +86,22 @@ final class StackWalkerPatch {
 
         @Override
         public String getClassName() {
-            return toStackTraceElement.getClassName();
+            return element.getClassName();
         }
 
         @Override
         public String getMethodName() {
-            return toStackTraceElement.getMethodName();
+            return element.getMethodName();
         }
 
         @Override
         public String getFileName() {
-            return toStackTraceElement.getFileName();
+            return element.getFileName();
         }
 
         @Override
         public int getLineNumber() {
-            return toStackTraceElement.getLineNumber();
+            return element.getLineNumber();
         }
 
         @Override
@@ -95,7 +116,7 @@ final class StackWalkerPatch {
 
         @Override
         public String toString() {
-            return toStackTraceElement.toString();
+            return element.toString();
         }
     }
 }

@@ -5,6 +5,7 @@ import cortado.annotation.Patch;
 import cortado.annotation.Reflects;
 import cortado.annotation.Replace;
 import cortado.annotation.Subject;
+import cortado.runtime.Build;
 import cortado.runtime.Classes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,7 +26,7 @@ final class ResourceBundle$ControlPatch {
             throw new IllegalArgumentException("unknown format: " + format);
         }
         for (String spelling : new String[] {name, withOtherCode(baseName, name, locale.getLanguage())}) {
-            Class<?> type = format.equals("java.class") ? Classes.find(spelling) : null;
+            Class<?> type = !format.equals("java.class") ? null : Build.LOADS_CLASSES ? load(spelling, loader) : Classes.find(spelling);
             if (type != null) {
                 Constructor<? extends ResourceBundle> constructor =
                         type.asSubclass(ResourceBundle.class).getConstructor();
@@ -41,6 +42,15 @@ final class ResourceBundle$ControlPatch {
             }
         }
         return null;
+    }
+
+    /** Null if the loader has no such class. */
+    private static Class<?> load(String name, ClassLoader loader) {
+        try {
+            return loader.loadClass(name);
+        } catch (ClassNotFoundException missing) {
+            return null;
+        }
     }
 
     /** Hebrew, Indonesian and Yiddish each have an old code and a new one. */

@@ -6,8 +6,12 @@ import static java.lang.invoke.MethodType.methodType;
 import cortado.annotation.Fold;
 import cortado.annotation.Reflects;
 import cortado.annotation.Subject;
+import cortado.annotation.Unsupported;
+import cortado.runtime.Build;
 import cortado.runtime.Callers;
 import cortado.runtime.Classes;
+import cortado.runtime.classfile.ClassFile;
+import cortado.runtime.vm.DefinedClass;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -15,6 +19,7 @@ import java.lang.reflect.Members;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.ByteOrder;
+import java.security.ProtectionDomain;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -47,8 +52,36 @@ public final class MethodHandles {
 
         @Reflects(Subject.CLASSES)
         public Class<?> findClass(String name) throws ClassNotFoundException {
-            return Class.forName(name, false, ClassLoader.getSystemClassLoader());
+            boolean hasOwnLoader = Build.LOADS_CLASSES && lookupClass != null;
+            return Class.forName(name, false, hasOwnLoader ? lookupClass.getClassLoader() : ClassLoader.getSystemClassLoader());
         }
+
+        /** Defines a class in the package and the loader of the lookup class, and links it. */
+        public Class<?> defineClass(byte[] bytes) throws IllegalAccessException {
+            if (!Build.LOADS_CLASSES) {
+                return refuseToDefine();
+            }
+            if (lookupClass == null || lookupClass.getClassLoader() == null) {
+                throw new IllegalAccessException("Lookup does not have PACKAGE access");
+            }
+            byte[] copy = bytes.clone();
+            String name = ClassFile.read(copy).name.replace('/', '.');
+            if (!name.substring(0, Math.max(name.lastIndexOf('.'), 0)).equals(lookupClass.getPackageName())) {
+                throw new IllegalArgumentException(name + " not in same package as lookup class");
+            }
+            Class<?> type = lookupClass.getClassLoader().namespace().define(name, copy, domain());
+            type.loaded.link();
+            return type;
+        }
+
+        /** Null stands for the application's. */
+        private ProtectionDomain domain() {
+            DefinedClass defined = DefinedClass.of(lookupClass);
+            return defined == null ? null : defined.domain;
+        }
+
+        @Unsupported("defining a class without --with interpreter")
+        private static native Class<?> refuseToDefine();
 
         @Reflects(Subject.INITIALIZATION)
         public Class<?> ensureInitialized(Class<?> type) throws IllegalAccessException {
@@ -149,7 +182,11 @@ public final class MethodHandles {
             if (isStatic) {
                 Classes.initialize(field.getDeclaringClass());
             }
-            return VarHandle.ofField(isStatic ? null : field.getDeclaringClass(), Members.offsetOf(field), field.getType());
+            VarHandle handle = VarHandle.ofField(isStatic ? null : field.getDeclaringClass(), Members.offsetOf(field), field.getType());
+            if (Build.LOADS_CLASSES) {
+                handle.declaringClass = field.getDeclaringClass();
+            }
+            return handle;
         }
 
         @Override

@@ -1,7 +1,9 @@
 package java.lang.invoke;
 
 import cortado.annotation.Inline;
+import cortado.runtime.Build;
 import cortado.runtime.Fences;
+import cortado.runtime.Memory;
 import cortado.runtime.ObjectHeader;
 import jdk.internal.misc.Unsafe;
 
@@ -25,6 +27,9 @@ public abstract class VarHandle {
     private final long offset;
 
     private final boolean isElement;
+
+    /** Keeps a loaded class from being freed, since its static fields go with it. */
+    Class<?> declaringClass;
 
     VarHandle(Class<?> type, Class<?> holderType, long offset) {
         this.type = type;
@@ -84,6 +89,9 @@ public abstract class VarHandle {
     long locate(Object holder, int index) {
         if (holderType != null && holder.getClass() != holderType) {
             holderType.cast(holder);
+        }
+        if (Build.LOADS_CLASSES && holderType == null) {
+            Memory.keepAlive(declaringClass);
         }
         if (!isElement) {
             return offset;

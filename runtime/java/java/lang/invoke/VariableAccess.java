@@ -21,10 +21,15 @@ public final class VariableAccess {
         int index = coordinates > 1 ? (Integer) MethodHandle.convert(arguments[1], int.class, false) : 0;
         Object first = coordinates < arguments.length ? arguments[coordinates] : null;
         Object last = coordinates < arguments.length ? arguments[arguments.length - 1] : null;
+        boolean isPlain = operation.equals(mode);
         Object value = switch (operation) {
-            case "get" -> handle.getVolatileReference(holder, index);
+            case "get" -> isPlain ? handle.getReference(holder, index) : handle.getVolatileReference(holder, index);
             case "set" -> {
-                handle.setVolatileReference(holder, index, first);
+                if (isPlain) {
+                    handle.setReference(holder, index, first);
+                } else {
+                    handle.setVolatileReference(holder, index, first);
+                }
                 yield null;
             }
             case "compareAndSet", "weakCompareAndSet" -> handle.compareAndSetReference(holder, index, first, last);
@@ -44,7 +49,7 @@ public final class VariableAccess {
         };
     }
 
-    /** Every mode is as strong as a volatile access. */
+    /** Every mode but a plain {@code get} or {@code set} is as strong as a volatile access. */
     private static String withoutOrdering(String mode) {
         for (String ordering : ORDERINGS) {
             if (mode.endsWith(ordering)) {

@@ -6,6 +6,7 @@ import cortado.runtime.Allocator;
 import cortado.runtime.Build;
 import cortado.runtime.Classes;
 import cortado.runtime.Proxies;
+import cortado.runtime.vm.DefinedClass;
 import cortado.runtime.vm.ProxyClass;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -30,6 +31,9 @@ public class Proxy implements Serializable {
             }
             if (Arrays.asList(interfaces).indexOf(interfaces[i]) < i) {
                 throw new IllegalArgumentException("repeated interface: " + interfaces[i].getName());
+            }
+            if (Build.LOADS_CLASSES && interfaces[i].loaded != null) {
+                checkLoaded(interfaces[i], loader);
             }
         }
         Class<?> proxy = Proxies.find(interfaces);
@@ -66,6 +70,26 @@ public class Proxy implements Serializable {
             throw new IllegalArgumentException("not a proxy instance");
         }
         return instance.h;
+    }
+
+    private static void checkLoaded(Class<?> type, ClassLoader loader) {
+        if (DefinedClass.of(type).file.permitted != null) {
+            throw new IllegalArgumentException(type.getName() + " is a sealed interface");
+        }
+        if (!isVisible(type, loader)) {
+            throw new IllegalArgumentException(type.getName() + " is not visible from the class loader");
+        }
+        if (!Modifier.isPublic(type.accessFlags) && type.getClassLoader() != loader) {
+            throw new IllegalArgumentException("non-public interface is not defined by the given loader");
+        }
+    }
+
+    private static boolean isVisible(Class<?> type, ClassLoader loader) {
+        try {
+            return Class.forName(type.getName(), false, loader) == type;
+        } catch (ClassNotFoundException missing) {
+            return false;
+        }
     }
 
     static Object invokeDefault(Object proxy, Method method, Object[] arguments, Class<?> caller) throws Throwable {
