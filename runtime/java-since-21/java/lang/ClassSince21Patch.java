@@ -5,11 +5,11 @@ import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.annotation.Since;
 import cortado.runtime.Build;
+import cortado.runtime.classfile.Flags;
 import java.security.ProtectionDomain;
 
 @Patch
 final class ClassSince21Patch {
-    private static final int SUPER = 0x0020;
     private static final int VERSION_OF_RELEASE_ZERO = 44;
 
     @Alias
@@ -25,7 +25,7 @@ final class ClassSince21Patch {
     @Replace
     private int getClassAccessFlagsRaw0() {
         Class<?> self = (Class<?>) (Object) this;
-        return self.isInterface() || self.isPrimitive() ? self.accessFlags : self.accessFlags | SUPER;
+        return self.isInterface() || self.isPrimitive() ? self.accessFlags : self.accessFlags | Flags.SUPER;
     }
 
     /** The image does not keep a class's own version. */
