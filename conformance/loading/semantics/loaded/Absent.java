@@ -1,0 +1,4 @@
+/** The host names this, and never defines it. */
+class Absent {
+    static int count;
+}
