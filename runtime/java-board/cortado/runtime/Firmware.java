@@ -20,6 +20,9 @@ final class Firmware {
     /** C checks no stack, and may be called at the limit. */
     private static final int SHARE_OF_C = Build.WITH_C ? 512 : 0;
 
+    /** The build counts the helpers that the JIT's code calls, but cannot see the frame that calls them. */
+    private static final int SHARE_OF_JIT = Build.HAS_JIT ? JitHelpers.LARGEST_FRAME : 0;
+
     /** Where Linux stands in for an RTOS, the build does not count frames, and the C library's are large. */
     private static final int SIMULATED_RESERVE = 32 << 10;
 
@@ -28,7 +31,7 @@ final class Firmware {
     /** There are no guard pages. The build finds how far code can go past the limit, and each stack leaves that much. */
     static Address stackReserve() {
         return Build.BARE_METAL
-                ? uncheckedBytes().plus(STACK_MARGIN + PUSHED_BY_TRAP + SHARE_OF_C)
+                ? uncheckedBytes().plus(STACK_MARGIN + PUSHED_BY_TRAP + SHARE_OF_C + SHARE_OF_JIT)
                 : Address.of(SIMULATED_RESERVE);
     }
 

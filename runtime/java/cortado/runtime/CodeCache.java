@@ -37,6 +37,9 @@ public final class CodeCache {
     private static Address map;
     private static int capacity;
 
+    /** No block has ever reached this place. */
+    private static int end;
+
     /** Where the search for room starts. */
     private static int rover;
 
@@ -50,7 +53,8 @@ public final class CodeCache {
      * @return the block's address; zero if the method did not get it
      */
     @NoStackCheck
-    public static Address install(int cacheBytes, byte[] bytes, int length, int entry, LoadedMethod method, Object[] constants) {
+    public static Address install(
+            int cacheBytes, byte[] bytes, int length, int entry, LoadedMethod method, Object[] constants) {
         int granules = (length - 1 >> GRANULE_SHIFT) + 1;
         Safepoints.takeToken();
         Safepoints.stopOthers();
@@ -93,7 +97,7 @@ public final class CodeCache {
     /** Frees the code of the classes that marking has not reached. */
     @Uninterruptible
     static void freeUnreached() {
-        for (int place = 0; (place = nextBlock(place)) < capacity; place++) {
+        for (int place = 0; (place = nextBlock(place)) < end; place++) {
             if (LoadedMirrors.isUnreached(blockAt(place).loadWord(MIRROR))) {
                 free(place);
             }
@@ -140,6 +144,7 @@ public final class CodeCache {
         for (int i = 0; i < granules; i++) {
             map.storeChar(2 * (place + i), (char) (i + 1));
         }
+        end = place + granules > end ? place + granules : end;
         return true;
     }
 
@@ -160,7 +165,7 @@ public final class CodeCache {
                 }
             }
         }
-        for (int place = 0; (place = nextBlock(place)) < capacity; place++) {
+        for (int place = 0; (place = nextBlock(place)) < end; place++) {
             if (map.loadChar(2 * place) == 1) {
                 Class<?> type = (Class<?>) blockAt(place).loadWord(MIRROR).toObject();
                 ((LoadedMethod) type.loaded.methods[blockAt(place).loadInt(METHOD)]).discard();
@@ -182,10 +187,10 @@ public final class CodeCache {
         }
     }
 
-    /** The place of the first block from a place on, or the capacity. */
+    /** The place of the first block from a place on, or the end. */
     @Uninterruptible
     private static int nextBlock(int place) {
-        while (place < capacity && (map.loadChar(2 * place) & ~IN_USE) != 1) {
+        while (place < end && (map.loadChar(2 * place) & ~IN_USE) != 1) {
             place++;
         }
         return place;

@@ -3,7 +3,10 @@ package cortado.runtime;
 import cortado.annotation.Extern;
 import cortado.annotation.Uninterruptible;
 
-/** Turns memory from data into code and back. On Linux no page is ever both. A range is an offset from the start of a mapping. */
+/**
+ * Turns memory from data into code and back. On Linux no page is ever both. A range is an offset from the start of a
+ * mapping.
+ */
 @Uninterruptible
 final class CodeMemory {
     private static final int PROT_READ_EXECUTE = 5;
@@ -52,8 +55,9 @@ final class CodeMemory {
 
     private static boolean protect(Address start, int offset, int bytes, int protection) {
         int first = offset & -PAGE;
+        Address length = Address.of(rounded(offset + bytes) - first);
         return Build.IN_FIRMWARE
-                || !Linux.failed(Linux.call(Linux.MPROTECT, start.plus(first), Address.of(rounded(offset + bytes) - first), Address.of(protection)));
+                || !Linux.failed(Linux.call(Linux.MPROTECT, start.plus(first), length, Address.of(protection)));
     }
 
     @Extern(value = "cortado_sync_code", leaf = true)

@@ -4,6 +4,7 @@ import static cortado.runtime.Build.WORD_BYTES;
 
 import cortado.annotation.CodeOf;
 import cortado.annotation.Cold;
+import cortado.annotation.Inline;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Unchecked;
 import cortado.annotation.Uninterruptible;
@@ -14,7 +15,7 @@ import cortado.runtime.vm.Kinds;
 import cortado.runtime.vm.Link;
 import cortado.runtime.vm.Routine;
 
-/** What the JIT's code needs of the runtime: a few facts, and the addresses of functions that take at most two words. */
+/** What the JIT's code needs of the runtime: a few facts, and the addresses of functions of at most two words. */
 @Unchecked
 public final class JitHelpers {
     /** A board's stack has this much room for a frame that comes before its check. */
@@ -31,6 +32,9 @@ public final class JitHelpers {
     public static final int STACK_LIMIT = ThreadContext.STACK_LIMIT * WORD_BYTES;
     public static final int EXCEPTION = ThreadContext.EXCEPTION * WORD_BYTES;
     public static final int WATERMARK = ThreadContext.WATERMARK * WORD_BYTES;
+
+    private static final int FIRST_IS_WIDE = 0x100;
+    private static final int SECOND_IS_WIDE = 0x200;
 
     private JitHelpers() {}
 
@@ -212,24 +216,59 @@ public final class JitHelpers {
         Barrier.afterStore(array, ObjectHeader.element(array, index).minus(Address.of(array)));
     }
 
+    @CodeOf("quotient")
+    public static native Address divideLongs();
+
+    @NoStackCheck
+    private static long quotient(Address cells) {
+        return cells.loadLong(0) / divisor(cells);
+    }
+
+    @CodeOf("remainder")
+    public static native Address reduceLong();
+
+    @NoStackCheck
+    private static long remainder(Address cells) {
+        return cells.loadLong(0) % divisor(cells);
+    }
+
+    @Inline
+    @NoStackCheck
+    private static long divisor(Address cells) {
+        long divisor = cells.loadLong(Routine.CELL_BYTES);
+        if (divisor == 0) {
+            Failures.division();
+        }
+        return divisor;
+    }
+
+    /** What the next two take for an opcode. They find its operands in two cells, and may read an unused one. */
+    public static int operation(int opcode) {
+        return opcode | (Kinds.isWide(Arithmetic.first(opcode)) ? FIRST_IS_WIDE : 0)
+                | (Kinds.isWide(Arithmetic.second(opcode)) ? SECOND_IS_WIDE : 0);
+    }
+
     @CodeOf("intOf")
     public static native Address computeInt();
 
     @NoStackCheck
-    private static int intOf(int opcode, Address cells) {
-        return (int) longOf(opcode, cells);
+    private static int intOf(Address cells, int operation) {
+        return (int) longOf(cells, operation);
     }
 
     @CodeOf("longOf")
     public static native Address computeLong();
 
     @NoStackCheck
-    private static long longOf(int opcode, Address cells) {
-        return Arithmetic.apply(opcode, read(cells, Arithmetic.first(opcode)), read(cells.plus(Routine.CELL_BYTES), Arithmetic.second(opcode)));
+    private static long longOf(Address cells, int operation) {
+        long first = read(cells, operation & FIRST_IS_WIDE);
+        long second = read(cells.plus(Routine.CELL_BYTES), operation & SECOND_IS_WIDE);
+        return Arithmetic.apply(operation & 0xff, first, second);
     }
 
+    @Inline
     @Uninterruptible
-    private static long read(Address cell, int kind) {
-        return kind == Kinds.VOID ? 0 : Kinds.isWide(kind) ? cell.loadLong(0) : cell.loadInt(0);
+    private static long read(Address cell, int isWide) {
+        return isWide != 0 ? cell.loadLong(0) : cell.loadInt(0);
     }
 }

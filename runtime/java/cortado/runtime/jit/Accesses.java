@@ -9,11 +9,16 @@ import cortado.runtime.Address;
 import cortado.runtime.Build;
 import cortado.runtime.JitHelpers;
 import cortado.runtime.ObjectHeader;
+import cortado.runtime.ObjectMemory;
 import cortado.runtime.Parts;
 import cortado.runtime.classfile.Flags;
+import cortado.runtime.classfile.Versions;
+import cortado.runtime.vm.DefinedClass;
 import cortado.runtime.vm.FieldLink;
 import cortado.runtime.vm.Kinds;
 import cortado.runtime.vm.Link;
+import cortado.runtime.vm.LoadedClass;
+import cortado.runtime.vm.LoadedMethod;
 import cortado.runtime.vm.ValueLink;
 import cortado.runtime.vm.Variable;
 
@@ -39,17 +44,20 @@ final class Accesses {
 
     void checkNotNull(Value object) {
         if (!stack.isNotNull(object)) {
-            assembler.branch(BRANCH_ON_ZERO + WORD, stack.register(object), 0, calls.failure(JitHelpers.nullPointer(), null, null));
+            Label failure = calls.failure(JitHelpers.nullPointer(), null, null);
+            assembler.branch(BRANCH_ON_ZERO + WORD, stack.register(object), 0, failure);
             stack.noteNotNull(object);
         }
     }
 
-    /** Initialises a link's class, unless that is done or is under way wherever this code can run. */
+    /**
+     * Initialises a link's class, unless that is done or is under way wherever this code can run. The latter holds only
+     * for a static method of the class: an instance can outlive a failed initialiser, or reach another thread early.
+     */
     void prepare(Link link) {
         Class<?> pending = link.pending;
-        Class<?> own = calls.position.method.holder;
-        if (pending == null || pending == own || pending.loaded != null && pending.loaded.isInitialized()
-                || !pending.isInterface() && pending.isSupertypeOf(own)) {
+        LoadedMethod own = calls.position.method;
+        if (pending == null || pending == own.holder && own.is(Flags.STATIC) || Resolver.tryInitialize(pending)) {
             return;
         }
         calls.pushObject(link);
@@ -77,10 +85,16 @@ final class Accesses {
 
     /** @param type the place of the opcode among those that load elements */
     void loadElement(int type) {
+        int kind = type > Kinds.REFERENCE ? Kinds.INT : type;
+        if (Assembler.hasDelaySlots()) {
+            int address = locate(stack.peek(1), stack.peek(0), type);
+            assembler.emit(LOAD + storageOf(type), stack.replace(2, kind, address, -1), address, elementsOffset(type));
+            return;
+        }
         checkIndex(stack.peek(1), stack.peek(0));
         int array = stack.register(stack.peek(1));
         int index = stack.register(stack.peek(0));
-        int result = stack.replace(2, type > Kinds.REFERENCE ? Kinds.INT : type, array, index);
+        int result = stack.replace(2, kind, array, index);
         assembler.emit(LOAD_ELEMENT + storageOf(type), result, array, index, elementsOffset(type));
     }
 
@@ -88,11 +102,19 @@ final class Accesses {
         Value array = stack.peek(2);
         Value index = stack.peek(1);
         Value value = stack.peek(0);
-        checkIndex(array, index);
         boolean isReference = type == Kinds.REFERENCE;
+        boolean needsMask = type == BASTORE - IASTORE && !array.isByteArray
+                && !(value.isConstant && value.bits >>> 1 == 0);
+        if (Assembler.hasDelaySlots() && !isReference && !needsMask) {
+            int address = locate(array, index, type);
+            assembler.emit(STORE + storageOf(type), stack.operand(value), address, elementsOffset(type));
+            stack.size -= 3;
+            return;
+        }
+        checkIndex(array, index);
         if (isReference && !isNull(value)) {
             checkElement(array, value);
-        } else if (type == BASTORE - IASTORE && !(value.isConstant && value.bits >>> 1 == 0)) {
+        } else if (needsMask) {
             keepBoolean(array);
             value = stack.peek(0);
         }
@@ -101,8 +123,10 @@ final class Accesses {
             stack.push(index.copy());
             calls.callHelper(JitHelpers.beforeElementStore(), 2, Kinds.VOID);
         }
-        int operand = stack.operand(value);
-        assembler.emit(STORE_ELEMENT + storageOf(type), operand, stack.register(array), stack.register(index), elementsOffset(type));
+        int base = stack.register(array);
+        int position = stack.register(index);
+        int operand = stack.operandBeside(value, base, position);
+        assembler.emit(STORE_ELEMENT + storageOf(type), operand, base, position, elementsOffset(type));
         stack.size -= 3;
         if (isReference) {
             afterStore(JitHelpers.afterElementStore(), array, index, value);
@@ -118,15 +142,19 @@ final class Accesses {
         Variable field = link.field;
         boolean stores = link.opcode == PUTFIELD || link.opcode == PUTSTATIC;
         int offset = (int) field.offset;
+        boolean isFixed = false;
         if (field.is(Flags.STATIC)) {
             prepare(link);
-            boolean isFixed = field.is(Flags.FINAL) && field.holder.loaded != null && field.holder.loaded.isInitialized();
+            LoadedClass holder = field.holder.loaded;
+            isFixed = field.is(Flags.FINAL) && holder != null && holder.isInitialized() && isSealed(field.holder);
             if (isFixed && !stores && field.kind != Kinds.REFERENCE) {
                 stack.push(Value.constant(field.kind, field.bits(field.statics)));
                 return;
             }
-            stack.insert(stack.size - (stores ? 1 : 0), Value.constant(Kinds.REFERENCE, Address.of(field.statics).toLong() + field.offset));
-            offset = 0;
+            // For a field of the image, the offset is the address.
+            Value base = holder != null ? Calls.valueOf(field.holder) : Value.constant(WORD, field.offset);
+            stack.insert(stack.size - (stores ? 1 : 0), base);
+            offset = holder != null ? offset : 0;
         }
         checkNotNull(stack.peek(stores ? 1 : 0));
         int storage = switch (field.type) {
@@ -139,11 +167,8 @@ final class Accesses {
             storeField(link, storage, offset);
             return;
         }
-        int object = stack.register(stack.peek(0));
-        calls.access(LOAD + storage, stack.replace(1, field.kind, object, -1), object, offset);
-        if (field.is(Flags.VOLATILE)) {
-            fence(ACQUIRE_FENCE);
-        }
+        loadField(field, storage, offset);
+        stack.peek(0).isNotNull |= isFixed && ObjectMemory.loadReference(field.statics, field.offset) != null;
     }
 
     void allocate(ValueLink link) {
@@ -178,8 +203,25 @@ final class Accesses {
     /** Leaves the object on the stack. */
     void cast(Class<?> type) {
         Value object = stack.peek(0);
-        stack.register(object);
-        requireInstance(JitHelpers.checkCast(), object, Value.inRegister(Kinds.REFERENCE, stack.register(Calls.valueOf(type))));
+        int register = stack.register(object);
+        int wanted = stack.operandBeside(Calls.valueOf(type), register);
+        requireInstance(JitHelpers.checkCast(), object, Value.inRegister(Kinds.REFERENCE, wanted));
+    }
+
+    private void loadField(Variable field, int storage, int offset) {
+        int object = stack.register(stack.peek(0));
+        Value known = stack.temporaries.findField(field.kind, object, offset);
+        if (known != null) {
+            stack.set(stack.size - 1, known);
+            return;
+        }
+        calls.access(LOAD + storage, stack.replace(1, field.kind, object, -1), object, offset);
+        if (field.is(Flags.VOLATILE)) {
+            fence(ACQUIRE_FENCE);
+            stack.temporaries.forgetAll();
+        } else if (stack.peek(0).local == null) {
+            stack.temporaries.rememberField(stack.peek(0).register, object, offset);
+        }
     }
 
     private void storeField(FieldLink link, int storage, int offset) {
@@ -203,30 +245,55 @@ final class Accesses {
         if (field.is(Flags.VOLATILE)) {
             fence(RELEASE_FENCE);
         }
-        calls.access(STORE + storage, stack.operand(value), stack.register(object), offset);
+        int base = stack.register(object);
+        calls.access(STORE + storage, stack.operandBeside(value, base), base, offset);
         stack.size -= 2;
+        stack.temporaries.forgetFieldsAt(offset);
         if (field.is(Flags.VOLATILE)) {
             fence(FULL_FENCE);
+            stack.temporaries.forgetAll();
+        } else if (storage < BYTE) {
+            stack.temporaries.rememberField(value.register, base, offset);
         }
         if (isReference && !field.is(Flags.STATIC)) {
             afterStore(JitHelpers.afterFieldStore(), object, place, value);
         }
     }
 
-    /** The generational collector's barrier. The object and the place have been popped, but are still where they were. */
+    /** The generational collector's barrier. The object and the place are popped, but still where they were. */
     private void afterStore(Address helper, Value object, Value place, Value value) {
         if (!JitHelpers.HAS_STORE_BARRIER || value.isConstant) {
             return;
         }
-        if (value.register >= 0 && value.register != object.register && value.register != place.register) {
-            stack.unlock(value.register);
+        stack.unlock();
+        int base = stack.register(object);
+        if (place.register >= 0) {
+            stack.register(place);
         }
         int status = stack.temporary(Kinds.INT);
-        assembler.emit(LOAD, status, stack.register(object), ObjectHeader.STATUS);
+        assembler.emit(LOAD, status, base, ObjectHeader.STATUS);
         assembler.emit(AND + WITH_NUMBER, status, status, ObjectHeader.WATCHED);
         Calls.Detour detour = calls.detour(helper, object, place);
         assembler.branch(BRANCH_ON_ZERO + 4 * NOT_EQUAL, status, 0, detour.start);
         calls.rejoin(detour);
+    }
+
+    /** Checks an index, and adds it to the array. The steps of that fill the delay slots of the checks. */
+    private int locate(Value array, Value index, int type) {
+        int base = stack.register(array);
+        int position = stack.register(index);
+        int address = stack.temporary(WORD);
+        int storage = storageOf(type);
+        if (storage == BYTE) {
+            checkNotNull(array);
+            assembler.emit(ADD + WORD, address, base, position);
+        } else {
+            numbers.withNumber(SHIFT_LEFT + WORD, address, position, storage > BYTE ? 1 : 2 + (storage & 1));
+            checkNotNull(array);
+            assembler.emit(ADD + WORD, address, address, base);
+        }
+        checkIndex(array, index);
+        return address;
     }
 
     private void checkIndex(Value array, Value index) {
@@ -275,6 +342,11 @@ final class Accesses {
         assembler.bind(bytes);
         stack.push(Value.inRegister(Kinds.INT, value));
         stack.unlock();
+    }
+
+    /** Whether only its initialiser can store to a class's final static fields. In an old class any method can. */
+    private static boolean isSealed(Class<?> type) {
+        return DefinedClass.of(type).file.major >= Versions.JAVA_9;
     }
 
     private static boolean isNull(Value value) {

@@ -35,6 +35,10 @@ final class Assembler {
 
     private int movableResult;
 
+    static boolean hasDelaySlots() {
+        return (at(start(BRANCH_IF_OUTSIDE) + FLAGS) & HAS_DELAY_SLOT) != 0;
+    }
+
     void emit(int stencil, int first, int second) {
         emit(stencil, first, second, 0, 0);
     }
@@ -51,7 +55,10 @@ final class Assembler {
         Unfit.unless(tryEmit(stencil, first, second, 0, 0, label));
     }
 
-    /** Tells whether the stencil has a form for these operands. A result may be in the register of the first input, but in no other's. */
+    /**
+     * Tells whether the stencil has a form for these operands. A result may be in the register of the first input, but
+     * in no other's.
+     */
     boolean tryEmit(int stencil, int first, int second, int third, int fourth, Label label) {
         operands[0] = first;
         operands[1] = second;
@@ -95,15 +102,21 @@ final class Assembler {
 
     private boolean fits(int form) {
         for (int hole = firstHole(form), i = 0; hole < form + at(form); hole = nextHole(hole), i++) {
-            int domain = at(hole);
-            int value = operands[i];
-            int unused = 32 - (domain & SIGNED - 1);
-            if (domain >= REGISTER ? ((domain << 8 | at(hole + 1)) >> (value & 15) & 1) == 0
-                    : domain != 0 && value != (domain >= SIGNED ? value << unused >> unused : value << unused >>> unused) >> at(hole + 1) << at(hole + 1)) {
+            if (!fits(at(hole), at(hole + 1), operands[i])) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** Whether a hole that starts with these two bytes takes an operand. */
+    private static boolean fits(int domain, int detail, int value) {
+        if (domain >= REGISTER) {
+            return ((domain << 8 | detail) >> (value & 15) & 1) != 0;
+        }
+        int unused = 32 - (domain & SIGNED - 1);
+        int kept = domain >= SIGNED ? value << unused >> unused : value << unused >>> unused;
+        return domain == 0 || value == kept >> detail << detail;
     }
 
     private void write(int form, Label label) {
@@ -111,7 +124,8 @@ final class Assembler {
         while ((flags & ALIGNED) != 0 && code.length % 4 != 0) {
             write(start(PADDING), null);
         }
-        int delayed = (flags & HAS_DELAY_SLOT) != 0 && operands[0] != movableResult && operands[1] != movableResult ? movable : 0;
+        boolean isIndependent = operands[0] != movableResult && operands[1] != movableResult;
+        int delayed = (flags & HAS_DELAY_SLOT) != 0 && isIndependent ? movable : 0;
         code.length -= delayed;
         int start = code.length;
         int instruction = 0;

@@ -6,6 +6,7 @@ import static cortado.runtime.jit.Stencils.*;
 import cortado.runtime.Address;
 import cortado.runtime.Build;
 import cortado.runtime.JitHelpers;
+import cortado.runtime.vm.CallLink;
 import cortado.runtime.vm.Kinds;
 import cortado.runtime.vm.Routine;
 
@@ -15,6 +16,7 @@ final class Calls {
     static final int CONSTANTS = -1;
 
     private static final long ENTRY = Build.fieldOffset(Routine.class, "entry");
+    private static final long TABLE = Build.fieldOffset(Class.class, "routines");
 
     private final Assembler assembler;
     private final Operands stack;
@@ -62,34 +64,60 @@ final class Calls {
             System.arraycopy(fewer, 0, constants = new Object[index + 1], 0, index);
             constants[index] = object;
         }
-        stack.push(Value.of(plan.use(CONSTANTS, Kinds.REFERENCE, position.outermostPc())));
+        stack.push(Value.of(plan.use(CONSTANTS, Kinds.REFERENCE, position)));
         follow(Object[].class.baseBytes + index * WORD_BYTES);
     }
 
     /** Replaces the top operand by the reference at an offset in it, which is not null. */
     void follow(long offset) {
-        int base = stack.register(stack.pop());
-        stack.unlock(base);
-        int register = stack.temporary(Kinds.REFERENCE);
-        access(LOAD + WORD, register, base, (int) offset);
-        stack.push(Value.inRegister(Kinds.REFERENCE, register));
+        Local destination = stack.destination;
+        stack.destination = null;
+        int base = stack.register(stack.peek(0));
+        int result = stack.replace(1, Kinds.REFERENCE, base, -1);
+        access(LOAD + WORD, result, base, (int) offset);
+        if (result != base) {
+            stack.unlock(base);
+        }
+        stack.destination = destination;
         stack.peek(0).isNotNull = true;
     }
 
     /** A load or a store at any offset. */
     void access(int stencil, int operand, int base, int offset) {
         if (!assembler.tryEmit(stencil, operand, base, offset, 0, null)) {
-            int address = stack.register(Value.constant(WORD, offset));
+            int address = stack.temporary(WORD);
+            assembler.constant(WORD, address, offset);
             assembler.emit(ADD + WORD, address, address, base);
             assembler.emit(stencil, operand, address, 0);
             stack.unlock(address);
         }
     }
 
+    /** Its arguments are on the stack, and any receiver is not null. */
+    void call(CallLink link) {
+        int count = link.routine.kinds.length;
+        if (link.place == CallLink.DIRECT) {
+            pushObject(link.routine);
+        } else if (link.place == CallLink.BY_SEARCH) {
+            Local destination = stack.destination;
+            stack.destination = null;
+            stack.push(stack.peek(count - 1).copy());
+            pushObject(link);
+            callHelper(JitHelpers.search(), 2, Kinds.REFERENCE);
+            stack.destination = destination;
+        } else {
+            stack.push(stack.peek(count - 1).copy());
+            follow(0);
+            follow(TABLE);
+            follow(Object[].class.baseBytes + link.place * WORD_BYTES);
+        }
+        callRoutine(count, link.routine.result);
+    }
+
     /** Calls the routine that is on top of the stack. Its arguments are below that. */
     void callRoutine(int count, int result) {
         plan.noteCall();
-        int routine = stack.register(stack.pop());
+        int routine = stack.popToRegister();
         stack.settle(stack.size - count, stack.size);
         stack.vacateAll();
         assembler.emit(CALL_THROUGH, routine, (int) ENTRY, plan.slot(stack.size - count));
@@ -103,11 +131,11 @@ final class Calls {
 
     /** @param used how many more operands it uses up, which it finds in their slots */
     void callHelper(Address helper, int count, int used, int result) {
-        int second = count > 1 ? stack.register(stack.peek(0)) : 0;
-        int first = count > 0 ? stack.register(stack.peek(count - 1)) : 0;
+        int first = count > 0 ? stack.register(stack.peek(count - 1)) : -1;
+        int second = count > 1 ? stack.operandBeside(stack.peek(0), first) : -1;
         stack.size -= count;
         stack.vacateAll();
-        assembler.emit(CALL, stack.register(valueOf(helper)), first, second);
+        emitCall(stack.register(valueOf(helper)), first, second);
         finishCall(used, result);
     }
 
@@ -117,8 +145,8 @@ final class Calls {
     }
 
     /**
-     * A rare path that calls a helper, keeps the operands as they are now, and comes back where it is {@link #rejoin}ed.
-     * Until then, no register may be taken.
+     * A rare path that calls a helper, keeps the operands as they are now, and comes back where it is
+     * {@link #rejoin}ed. Until then, no register may be taken.
      */
     Detour detour(Address helper, Value first, Value second) {
         Value[] saved = new Value[stack.size];
@@ -146,6 +174,7 @@ final class Calls {
 
     void rejoin(Detour detour) {
         assembler.bind(detour.end);
+        stack.temporaries.forgetAll();
     }
 
     /** Writes all that lies after the body. */
@@ -158,8 +187,16 @@ final class Calls {
         }
     }
 
+    /** An argument that is -1 is not used, and any other temporary stands for it. */
+    private void emitCall(int helper, int first, int second) {
+        first = first >= 0 ? first : helper == 0 ? 1 : 0;
+        second = second >= 0 ? second : Integer.numberOfTrailingZeros(~(1 << helper | 1 << first));
+        assembler.emit(CALL, helper, first, second);
+    }
+
     private void finishCall(int used, int result) {
         record(new Site(position, stack.references(), landingPad()));
+        stack.temporaries.forgetAll();
         stack.unlock();
         if (result == Kinds.VOID) {
             stack.size -= used;
@@ -211,7 +248,9 @@ final class Calls {
         private Value[] saved;
 
         private Detour(Address helper, Value first, Value second, Site site) {
-            arguments = new Value[] {valueOf(helper), first == null ? null : first.copy(), second == null ? null : second.copy()};
+            arguments = new Value[] {
+                valueOf(helper), first == null ? null : first.copy(), second == null ? null : second.copy(),
+            };
             this.site = site;
             detours = this;
         }
@@ -219,17 +258,16 @@ final class Calls {
         private void write() {
             assembler.bind(start);
             moveSaved(STORE_SLOT);
-            stack.size = 0;
-            stack.unlock();
+            stack.restore(new Value[0]);
             // Those that are in registers already must claim them first.
-            int[] registers = new int[arguments.length];
+            int[] registers = {-1, -1, -1};
             for (int i = 0; i < 2 * arguments.length; i++) {
                 Value argument = arguments[i % arguments.length];
                 if (argument != null && (i >= arguments.length || argument.register >= 0)) {
                     registers[i % arguments.length] = stack.register(argument);
                 }
             }
-            assembler.emit(CALL, registers[0], registers[1], registers[2]);
+            emitCall(registers[0], registers[1], registers[2]);
             record(site);
             if (result >= 0) {
                 assembler.emit(RESULT + WORD, result, 0);
@@ -281,7 +319,7 @@ final class Calls {
         }
 
         private Label handler(int index) {
-            return plan.labels[plan.method.body.handlers[4 * index + 2]];
+            return plan.outline.labels[plan.method.body.handlers[4 * index + 2]];
         }
 
         private void write() {

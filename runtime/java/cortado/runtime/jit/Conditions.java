@@ -24,9 +24,10 @@ final class Conditions {
         this.stack = stack;
     }
 
-    /** Whether an instruction from {@code lcmp} to {@code dcmpg}, and the branch after it, can be one. */
+    /** Whether an instruction from {@code lcmp} to {@code dcmpg}, and what may be a branch after it, can be one. */
     static boolean canJoin(int comparison, int condition) {
-        return has(joined(comparison, condition)) || condition == NOT_EQUAL && has(joined(comparison, EQUAL));
+        return condition >= EQUAL && condition <= AT_MOST
+                && (has(joined(comparison, condition)) || condition == NOT_EQUAL && has(joined(comparison, EQUAL)));
     }
 
     /** Pops two ints or two references. */
@@ -38,7 +39,7 @@ final class Conditions {
             stack.size -= 2;
             compareWith(condition, type, first, (int) second.bits, label);
         } else {
-            assembler.branch(BRANCH + 4 * condition + type, first, stack.register(second), label);
+            assembler.branch(BRANCH + 4 * condition + type, first, stack.operandBeside(second, first), label);
             stack.size -= 2;
         }
     }
@@ -46,7 +47,7 @@ final class Conditions {
     /** Pops the operands of a comparison that {@link #canJoin} its branch. */
     void compareAs(int comparison, int condition, Label label) {
         int first = stack.operand(stack.peek(1));
-        int second = stack.operand(stack.peek(0));
+        int second = stack.operandBeside(stack.peek(0), first);
         stack.size -= 2;
         if (has(joined(comparison, condition))) {
             assembler.branch(joined(comparison, condition), first, second, label);
@@ -58,7 +59,7 @@ final class Conditions {
         assembler.bind(equal);
     }
 
-    /** Goes to the label of the key that a register has, among those from {@code start} to {@code end}, or to the last label. */
+    /** Goes to the label of the key in a register, among those in a range, or else to the last label. */
     void search(int register, int[] keys, Label[] labels, int start, int end) {
         while (end - start > 3) {
             int middle = start + end >>> 1;
@@ -83,7 +84,9 @@ final class Conditions {
         if (number == 0) {
             assembler.branch(BRANCH_ON_ZERO + 4 * condition + type, register, 0, label);
         } else if (!assembler.tryEmit(BRANCH_ON_NUMBER + condition, register, number, 0, 0, label)) {
-            int other = stack.register(Value.constant(Kinds.INT, number));
+            // The paths of a search part, so the number is not remembered.
+            int other = stack.temporary(Kinds.INT);
+            assembler.constant(Kinds.INT, other, number);
             assembler.branch(BRANCH + 4 * condition, register, other, label);
             stack.unlock(other);
         }
@@ -91,7 +94,8 @@ final class Conditions {
 
     private static int joined(int comparison, int condition) {
         boolean nanIsGreater = comparison == FCMPG || comparison == DCMPG;
-        boolean takesNan = comparison != LCMP && condition >= LESS && (condition == AT_LEAST || condition == GREATER) == nanIsGreater;
+        boolean wantsGreater = condition == AT_LEAST || condition == GREATER;
+        boolean takesNan = comparison != LCMP && condition >= LESS && wantsGreater == nanIsGreater;
         return (takesNan ? BRANCH_OR_UNORDERED : BRANCH) + 4 * condition + Arithmetic.first(comparison);
     }
 }

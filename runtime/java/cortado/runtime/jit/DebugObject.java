@@ -10,7 +10,7 @@ import cortado.runtime.JitHelpers;
 import cortado.runtime.Texts;
 import java.nio.charset.StandardCharsets;
 
-/** An ELF file that tells a debugger the name of a method's code, and how to find its caller (DWARF 4, section 6.4). */
+/** An ELF file that tells a debugger the name of a method's code, and how to find its caller (DWARF 4, 6.4). */
 final class DebugObject {
     private static final boolean IS_64_BIT = WORD_BYTES == 8;
     private static final int HEADER_BYTES = IS_64_BIT ? 64 : 52;
@@ -128,9 +128,12 @@ final class DebugObject {
     private void writeFrameRules(Pass pass, Address code, int length) {
         int start = beginEntry(-1);
         // The version, no augmentation, the unit of code, and that of data, which is -4.
-        for (int part : new int[] {1, 0, 1, 0x7c, at(DWARF_RETURN_ADDRESS), DEFINE_FRAME, at(DWARF_STACK_POINTER), at(PUSHED_BY_CALL)}) {
+        for (int part : new int[] {1, 0, 1, 0x7c, at(DWARF_RETURN_ADDRESS)}) {
             file.add(part);
         }
+        file.add(DEFINE_FRAME);
+        file.add(at(DWARF_STACK_POINTER));
+        file.add(at(PUSHED_BY_CALL));
         if (at(PUSHED_BY_CALL) != 0) {
             writeSaved(at(DWARF_RETURN_ADDRESS), JitHelpers.returnAddressOffset());
         }
@@ -147,7 +150,8 @@ final class DebugObject {
         file.add(ADVANCE);
         file.add(pass.registersSaved - pass.frameMade);
         for (int register = plan.firstSaved; register < plan.endOfSaved; register++) {
-            writeSaved(at(DWARF_NUMBERS + register), plan.savedOffset + (register - plan.firstSaved) * WORD_BYTES - frameBytes(plan.size));
+            int offset = plan.savedOffset + (register - plan.firstSaved) * WORD_BYTES;
+            writeSaved(at(DWARF_NUMBERS + register), offset - frameBytes(plan.size));
         }
         endEntry(start);
     }

@@ -1,8 +1,10 @@
 package cortado.runtime.jit;
 
+import cortado.runtime.vm.Kinds;
+
 /**
- * One of a method's locals, as a variable of one kind. A reference is null until it is set, so the collector can look at
- * it anywhere.
+ * One of a method's locals, as a variable of one kind. A reference is null until it is set, so the collector can look
+ * at it anywhere.
  */
 final class Local {
     final int index;
@@ -11,6 +13,9 @@ final class Local {
 
     /** How often the last pass thought that it is used. */
     int weight;
+
+    /** Whether all that any pass has assigned to it is {@linkplain Value#isByteArray such}. */
+    boolean isByteArray;
 
     /** It has either a register, or else an offset in the frame. */
     int register = -1;
@@ -21,6 +26,7 @@ final class Local {
         this.index = index;
         this.kind = kind;
         this.next = next;
+        isByteArray = kind == Kinds.REFERENCE;
     }
 
     /** Its bit in a set of locals. Those past the 64th have none. */

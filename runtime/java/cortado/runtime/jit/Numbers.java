@@ -36,16 +36,31 @@ final class Numbers {
             return;
         }
         int stencil = stencilOf(opcode);
-        if (stencil < 0 || !has(stencil)) {
+        if (divides && kind == Kinds.INT && last.isConstant && canMultiplyFor((int) last.bits)) {
+            divideByNumber(opcode, (int) stack.pop().bits);
+        } else if (stencil < 0 || !has(stencil)) {
             callInterpreter(opcode, count, kind);
         } else if (count == 1) {
             unary(stencil, kind);
         } else if (mayFail) {
-            assembler.branch(BRANCH_ON_ZERO + kind, stack.register(last), 0, calls.failure(JitHelpers.divisionByZero(), null, null));
+            Label failure = calls.failure(JitHelpers.divisionByZero(), null, null);
+            assembler.branch(BRANCH_ON_ZERO + kind, stack.register(last), 0, failure);
             binary(stencil, kind);
         } else {
             computeWithTwo(opcode, stencil, kind);
         }
+    }
+
+    /** One of several operations that make up an instruction. All that is still needed is on the stack. */
+    void step(int opcode) {
+        stack.unlock();
+        compute(opcode);
+    }
+
+    /** The same with a number as the second operand. */
+    void step(int opcode, long number) {
+        stack.push(Value.constant(Arithmetic.second(opcode), number));
+        step(opcode);
     }
 
     /** Makes the top operand, an int, what a variable of a type would hold. */
@@ -54,8 +69,7 @@ final class Numbers {
         if (place >= 0) {
             compute(I2B + place);
         } else if (type == 'Z') {
-            stack.push(Value.constant(Kinds.INT, 1));
-            compute(IAND);
+            step(IAND, 1);
         }
     }
 
@@ -88,18 +102,23 @@ final class Numbers {
         Value last = stack.peek(0);
         // The result may overwrite only the first input.
         if (commutes && (stack.peek(1).isConstant || last.local != null && last.local == stack.destination)) {
-            stack.insert(stack.size - 2, stack.pop());
+            stack.swap();
             last = stack.peek(0);
         }
         long number = operation == ISUB ? -last.bits : shifts ? last.bits & (kind == Kinds.LONG ? 63 : 31) : last.bits;
-        if (!last.isConstant || kind > Kinds.LONG || number != (int) number || !commutes && !shifts && operation != ISUB) {
+        boolean takesNumber = kind <= Kinds.LONG && (commutes || shifts || operation == ISUB);
+        if (!last.isConstant || !takesNumber || number != (int) number) {
             binary(stencil, kind);
         } else if (shifts && number == 0) {
             stack.pop();
+        } else if (operation == IMUL && number > 1 && (number & number - 1) == 0) {
+            stack.pop();
+            step(ISHL + kind, Long.numberOfTrailingZeros(number));
         } else if (!staysInMemory(kind)) {
             stack.pop();
             int input = stack.register(stack.peek(0));
-            withNumber(operation == ISUB ? ADD + kind : stencil, stack.replace(1, kind, input, -1), input, (int) number);
+            int result = stack.replace(1, kind, input, -1);
+            withNumber(operation == ISUB ? ADD + kind : stencil, result, input, (int) number);
         } else if (shifts) {
             stack.pop();
             shiftHalves(stencil - kind, (int) number);
@@ -108,9 +127,41 @@ final class Numbers {
         }
     }
 
+    private static boolean canMultiplyFor(int divisor) {
+        return divisor > 1 && (WORD == Kinds.LONG || (divisor & divisor - 1) == 0);
+    }
+
+    /** For an int, by shifts or by a reciprocal of 32 bits (Granlund and Montgomery, 1994, section 5). */
+    private void divideByNumber(int opcode, int divisor) {
+        int bits = Integer.SIZE - Integer.numberOfLeadingZeros(divisor - 1);
+        stack.destination = null;
+        if (opcode == IREM) {
+            stack.duplicate();
+        }
+        stack.duplicate();
+        step(ISHR, 31);
+        if (divisor == 1 << bits) {
+            step(IUSHR, Integer.SIZE - bits);
+            step(IADD);
+            step(ISHR, bits);
+        } else {
+            stack.swap();
+            step(I2L);
+            step(LMUL, (1L << 31 + bits) / divisor + 1);
+            step(LSHR, 31 + bits);
+            step(L2I);
+            stack.swap();
+            step(ISUB);
+        }
+        if (opcode == IREM) {
+            step(IMUL, divisor);
+            step(ISUB);
+        }
+    }
+
     private void binary(int stencil, int kind) {
         int first = stack.operand(stack.peek(1));
-        int second = stack.operand(stack.peek(0));
+        int second = stack.operandBeside(stack.peek(0), first);
         assembler.emit(stencil, stack.replace(2, kind, first, second), first, second);
     }
 
@@ -149,10 +200,15 @@ final class Numbers {
     private void callInterpreter(int opcode, int count, int kind) {
         int first = stack.size - count;
         stack.settle(first, stack.size);
-        stack.push(Value.constant(Kinds.INT, opcode));
+        stack.unlock();
         int cells = stack.temporary(WORD);
         assembler.emit(SLOT_ADDRESS, cells, plan.slot(first));
         stack.push(Value.inRegister(WORD, cells));
+        if (opcode == LDIV || opcode == LREM) {
+            calls.callHelper(opcode == LDIV ? JitHelpers.divideLongs() : JitHelpers.reduceLong(), 1, count, kind);
+            return;
+        }
+        stack.push(Value.constant(Kinds.INT, JitHelpers.operation(opcode)));
         calls.callHelper(Kinds.isWide(kind) ? JitHelpers.computeLong() : JitHelpers.computeInt(), 2, count, kind);
     }
 }

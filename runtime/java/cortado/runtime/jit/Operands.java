@@ -6,8 +6,9 @@ import cortado.runtime.Build;
 import cortado.runtime.vm.Kinds;
 
 /**
- * The JVM's stack of operands while a method is compiled, and the temporaries that hold its top. Nothing is loaded until
- * it is needed. An operand is <em>settled</em> when it is in the slot that has its own index, as at a label or a call.
+ * The JVM's stack of operands while a method is compiled, and the temporaries that hold its top. Nothing is loaded
+ * until it is needed. An operand is <em>settled</em> when it is in the slot that has its own index, as at a label or a
+ * call.
  */
 final class Operands {
     /** Where a long has its low half. */
@@ -18,6 +19,8 @@ final class Operands {
     private final Assembler assembler;
     private final Plan plan;
     private final Value[] values = new Value[Long.SIZE];
+
+    final Temporaries temporaries = new Temporaries();
 
     int size;
 
@@ -63,6 +66,21 @@ final class Operands {
         return values[--size];
     }
 
+    /** The operand keeps its slot until it is loaded, since finding a register may take another. */
+    int popToRegister() {
+        int register = register(peek(0));
+        size--;
+        return register;
+    }
+
+    void duplicate() {
+        push(peek(0).copy());
+    }
+
+    void swap() {
+        insert(size - 2, pop());
+    }
+
     /** How many operands take so many of the JVM's slots, below the first {@code skipped}. */
     int count(int skipped, int slots) {
         int count = 0;
@@ -87,14 +105,32 @@ final class Operands {
         return staysInMemory(value.kind) ? offset(value) : register(value);
     }
 
+    /** The same for another input of a stencil, which may have no form for two inputs in one register. */
+    int operandBeside(Value value, int first, int second) {
+        int operand = operand(value);
+        if (staysInMemory(value.kind) || operand != first && operand != second) {
+            return operand;
+        }
+        int copy = temporary(value.kind);
+        assembler.move(value.kind, copy, operand);
+        return copy;
+    }
+
+    int operandBeside(Value value, int first) {
+        return operandBeside(value, first, -1);
+    }
+
     /** A register that has the value, and that must not be written. */
     int register(Value value) {
         if (value.register < 0) {
             if (value.local != null && value.local.register >= 0) {
                 return value.local.register;
             }
-            int register = temporary(value.kind);
-            load(register, value);
+            int register = temporaries.find(value);
+            if (register < 0) {
+                load(register = temporary(value.kind), value);
+                temporaries.remember(register, value);
+            }
             value.register = register;
         }
         lockedRegisters |= 1 << value.register;
@@ -114,22 +150,23 @@ final class Operands {
 
     /** A register of the kind's class that is free to be written. */
     int temporary(int kind) {
-        boolean isFloat = typeOf(kind) >= Kinds.FLOAT;
-        int available = (isFloat ? (1 << at(FLOATS)) - 1 << FIRST_FLOAT : (1 << at(TEMPORARIES)) - 1) & ~lockedRegisters;
+        int available = unlocked(kind);
         Unfit.unless(available != 0);
         for (int i = 0; (available & ~usedRegisters()) == 0; i++) {
             if (values[i].register >= 0 && (available >> values[i].register & 1) != 0) {
                 vacate(values[i].register);
             }
         }
-        int register = Integer.numberOfTrailingZeros(available & ~usedRegisters());
+        int empty = empty(kind);
+        int register = Integer.numberOfTrailingZeros(empty != 0 ? empty : available & ~usedRegisters());
+        temporaries.forget(register);
         lockedRegisters |= 1 << register;
         return register;
     }
 
     /**
-     * Replaces operands by a result, and gives what a stencil takes for that. It must be written by the last step of the
-     * instruction, since it may be a local.
+     * Replaces operands by a result, and gives what a stencil takes for that. It must be written by the last step of
+     * the instruction, since it may be a local.
      *
      * @param first the register of the input that it may overwrite, or -1
      * @param other that of one that it may not, or -1
@@ -137,17 +174,21 @@ final class Operands {
     int replace(int count, int kind, int first, int other) {
         size -= count;
         Local local = destination;
-        if (local != null && local.kind == kind && !isUsed(local) && (staysInMemory(kind) || local.register >= 0 && local.register != other)) {
-            push(Value.of(local));
-            return staysInMemory(kind) ? local.offset : local.register;
-        }
         Value result = new Value(kind);
-        if (staysInMemory(kind)) {
+        boolean canHold = local != null && (staysInMemory(kind) || local.register >= 0 && local.register != other);
+        if (canHold && local.kind == kind && !isUsed(local)) {
+            // What was known of the local is not known of the result.
+            notNull &= ~local.bit();
+            temporaries.forget(local);
+            result.local = local;
+            push(result);
+            return staysInMemory(kind) ? local.offset : local.register;
+        } else if (staysInMemory(kind)) {
             lockedSlots = 0;
             result.slot = freeSlot(size);
         } else {
-            boolean isSpare = first >= 0 && first != other && (lockedRegisters & ~usedRegisters() & 1 << first) != 0;
-            result.register = isSpare && first >= FIRST_FLOAT == typeOf(kind) >= Kinds.FLOAT ? first : temporary(kind);
+            result.register = first != other && isSpare(first, kind) ? first : temporary(kind);
+            temporaries.forget(result.register);
         }
         push(result);
         return result.slot >= 0 ? plan.slot(result.slot) : result.register;
@@ -165,14 +206,29 @@ final class Operands {
             }
             if (local.register >= 0) {
                 load(local.register, value);
+                temporaries.forget(local);
             } else {
                 store(value, local.offset);
+                temporaries.forget(local);
+                if (value.register >= 0) {
+                    temporaries.remember(value.register, Value.of(local));
+                }
             }
         }
         size--;
+        if (local.isByteArray && !value.isByteArray) {
+            local.isByteArray = false;
+            plan.isStale = true;
+        }
         if (local.kind == Kinds.REFERENCE) {
             notNull = isNotNull ? notNull | local.bit() : notNull & ~local.bit();
         }
+    }
+
+    /** Makes a local null. */
+    void clear(Local local) {
+        push(Value.constant(Kinds.REFERENCE, 0));
+        assign(local);
     }
 
     boolean isNotNull(Value value) {
@@ -181,8 +237,11 @@ final class Operands {
 
     void noteNotNull(Value value) {
         notNull |= value.local == null ? 0 : value.local.bit();
+        value.isNotNull = true;
+        temporaries.noteNotNull(value.register);
         for (int i = 0; i < size; i++) {
-            values[i].isNotNull |= value.register >= 0 && values[i].register == value.register || value.slot >= 0 && values[i].slot == value.slot;
+            values[i].isNotNull |= value.register >= 0 && values[i].register == value.register
+                    || value.slot >= 0 && values[i].slot == value.slot;
         }
     }
 
@@ -223,13 +282,48 @@ final class Operands {
     }
 
     /** Binds a label, and knows only what holds there. */
-    void begin(Label label) {
+    void begin(Label label, Value[] pinned) {
         assembler.bind(label);
         notNull = label.notNull;
-        for (size = 0; size < label.kinds.length; size++) {
-            values[size] = new Value(label.kinds[size]);
-            values[size].slot = size;
+        for (restore(pinned); size < label.kinds.length; size++) {
+            values[size] = Value.inSlot(label.kinds[size], size);
         }
+    }
+
+    /**
+     * Gives the lowest operands in a form that stays true on every path, for as long as they are not popped and their
+     * locals are not assigned.
+     */
+    Value[] pin(int count) {
+        unlock();
+        for (int i = 0; i < count; i++) {
+            if (!values[i].hasSource()) {
+                settle(i, i + 1);
+            }
+        }
+        Value[] pinned = copy(count);
+        for (Value value : pinned) {
+            value.register = -1;
+            value.slot = value.hasSource() ? -1 : value.slot;
+        }
+        return pinned;
+    }
+
+    Value[] copy(int count) {
+        Value[] copies = new Value[count];
+        for (int i = 0; i < count; i++) {
+            copies[i] = values[i].copy();
+        }
+        return copies;
+    }
+
+    /** Goes on from a place in the code that has these operands. */
+    void restore(Value[] operands) {
+        for (size = 0; size < operands.length; size++) {
+            values[size] = operands[size].copy();
+        }
+        temporaries.forgetAll();
+        unlock();
     }
 
     /** The slots that hold references. */
@@ -317,13 +411,33 @@ final class Operands {
             if (value.register == register) {
                 if (value.slot < 0 && !value.hasSource()) {
                     if (slot < 0) {
-                        assembler.emit(STORE_SLOT + typeOf(value.kind), register, plan.slot(slot = freeSlot(i)));
+                        slot = freeSlot(i);
+                        assembler.emit(STORE_SLOT + typeOf(value.kind), register, plan.slot(slot));
                     }
                     value.slot = slot;
                 }
                 value.register = -1;
             }
         }
+    }
+
+    /** Whether a result may overwrite an input's temporary. One that is remembered is kept if there is room. */
+    private boolean isSpare(int register, int kind) {
+        return register >= 0 && (classOf(kind) & lockedRegisters & ~usedRegisters() & 1 << register) != 0
+                && ((temporaries.filled() >> register & 1) == 0 || empty(kind) == 0);
+    }
+
+    private static int classOf(int kind) {
+        return typeOf(kind) >= Kinds.FLOAT ? (1 << at(FLOATS)) - 1 << FIRST_FLOAT : (1 << at(TEMPORARIES)) - 1;
+    }
+
+    private int unlocked(int kind) {
+        return classOf(kind) & ~lockedRegisters;
+    }
+
+    /** The temporaries that have nothing of use. */
+    private int empty(int kind) {
+        return unlocked(kind) & ~usedRegisters() & ~temporaries.filled();
     }
 
     private int usedRegisters() {

@@ -1,11 +1,9 @@
 package cortado.runtime.jit;
 
 import static cortado.runtime.Build.WORD_BYTES;
-import static cortado.runtime.classfile.Opcodes.*;
 import static cortado.runtime.jit.Stencils.*;
 
 import cortado.runtime.JitHelpers;
-import cortado.runtime.classfile.ClassFile;
 import cortado.runtime.classfile.Flags;
 import cortado.runtime.vm.Kinds;
 import cortado.runtime.vm.LoadedMethod;
@@ -23,12 +21,8 @@ final class Plan {
     /** A local that is used more than this is worth saving and restoring a register for. */
     private static final int LEAST_WEIGHT = 5;
 
-    private static final int DEEPEST_LOOP = 5;
-
     final LoadedMethod method;
-
-    /** By offset in the bytecode. */
-    final Label[] labels;
+    final Outline outline;
 
     /** Whether the frame is too small or too hopeful for the code of the last pass. */
     boolean isStale = true;
@@ -38,7 +32,7 @@ final class Plan {
     boolean makesCalls;
 
     /** The locals that are never null. */
-    long alwaysNotNull;
+    final long alwaysNotNull;
 
     /** The registers from the first up to the end are saved, from an offset on. */
     final int firstSaved = at(TEMPORARIES) - at(SAVED_TEMPORARIES);
@@ -49,48 +43,11 @@ final class Plan {
     /** An index among the sizes of frames. */
     int size;
 
-    private final byte[] loopDepths;
-
     Plan(LoadedMethod method) {
         this.method = method;
-        labels = new Label[method.body.length];
-        loopDepths = new byte[labels.length];
-        alwaysNotNull = method.is(Flags.STATIC) ? 0 : 1;
-        ClassFile file = method.owner.file;
-        for (int pc = 0, start = method.body.start; pc < labels.length; pc += length(file.bytes, start, pc)) {
-            int opcode = file.u1(start + pc);
-            int widened = opcode == WIDE ? file.u1(start + pc + 1) : opcode;
-            Unfit.unless(widened != JSR && widened != RET && widened != JSR_W);
-            for (int target : targets(pc)) {
-                mark(target);
-                for (int inside = target; inside <= pc; inside++) {
-                    loopDepths[inside] = (byte) Math.min(loopDepths[inside] + 1, DEEPEST_LOOP);
-                }
-            }
-            if (opcode == ASTORE_0 || widened == ASTORE && (opcode == WIDE ? file.u2(start + pc + 2) : file.u1(start + pc + 1)) == 0) {
-                alwaysNotNull = 0;
-            }
-        }
-        for (int i = 2; i < method.body.handlers.length; i += 4) {
-            mark(method.body.handlers[i]);
-        }
-    }
-
-    /** Where an instruction may jump to. A switch has its default last. */
-    int[] targets(int pc) {
-        ClassFile file = method.owner.file;
-        int at = method.body.start + pc;
-        int opcode = file.u1(at);
-        if (opcode == TABLESWITCH || opcode == LOOKUPSWITCH) {
-            int table = method.body.start + switchOperands(pc);
-            int[] targets = new int[1 + (opcode == LOOKUPSWITCH ? file.s4(table + 4) : file.s4(table + 8) - file.s4(table + 4) + 1)];
-            for (int i = 0; i < targets.length; i++) {
-                targets[i] = pc + file.s4(i == targets.length - 1 ? table : table + 12 + (opcode == LOOKUPSWITCH ? 8 : 4) * i);
-            }
-            return targets;
-        }
-        boolean isBranch = opcode >= IFEQ && opcode <= GOTO || opcode == IFNULL || opcode == IFNONNULL;
-        return isBranch ? new int[] {pc + (short) file.u2(at + 1)} : opcode == GOTO_W ? new int[] {pc + file.s4(at + 1)} : new int[0];
+        outline = new Outline(method);
+        alwaysNotNull = method.is(Flags.STATIC) ? 0 : ~outline.assigned & 1;
+        Unfit.unless(!outline.hasSubroutines);
     }
 
     /** Null unless the method uses it. */
@@ -102,14 +59,14 @@ final class Plan {
         return local;
     }
 
-    /** Notes a use of a local by the instruction at an offset in the bytecode. */
-    Local use(int index, int kind, int pc) {
+    /** Notes a use of a local by an instruction. */
+    Local use(int index, int kind, Position position) {
         Local local = find(index, kind);
         if (local == null) {
             local = locals = new Local(index, kind, locals);
             isStale = true;
         }
-        local.weight += 1 << 3 * loopDepths[pc];
+        local.weight += 1 << 3 * outline.loopDepths[position.outermostPc()];
         return local;
     }
 
@@ -148,7 +105,7 @@ final class Plan {
             Unfit.unless(size + 1 < FRAME_SIZES && frameBytes(size) < JitHelpers.LARGEST_FRAME);
         }
         savedOffset = frameBytes(size) - above;
-        for (Label label : labels) {
+        for (Label label : outline.labels) {
             if (label != null) {
                 label.offset = -1;
                 label.kinds = null;
@@ -166,9 +123,5 @@ final class Plan {
             }
         }
         return best;
-    }
-
-    private void mark(int pc) {
-        labels[pc] = labels[pc] != null ? labels[pc] : new Label();
     }
 }

@@ -28,9 +28,9 @@ public final class Policy {
         }
         try {
             install(method, translate(method));
-        } catch (VirtualMachineError lackOfRoom) {
+        } catch (OutOfMemoryError | StackOverflowError lackOfRoom) {
             // It may go better later.
-        } catch (Throwable unfit) {
+        } catch (Unfit unfit) {
             // If it is a fault in linking, the interpreter will throw it where it matters.
             return;
         }
@@ -52,13 +52,22 @@ public final class Policy {
         return true;
     }
 
+    /** What is inlined may be all that makes a method unfit. */
     private static Pass translate(LoadedMethod method) {
+        try {
+            return translate(method, Inliner.BUDGET);
+        } catch (Unfit withInlining) {
+            return translate(method, 0);
+        }
+    }
+
+    private static Pass translate(LoadedMethod method, int budget) {
         Plan plan = new Plan(method);
         Pass pass = null;
         for (int count = 0; plan.isStale || count < 2; count++) {
             Unfit.unless(count < MOST_PASSES);
             plan.revise();
-            pass = new Pass(plan);
+            pass = new Pass(plan, budget);
             pass.run();
         }
         return pass;
@@ -68,21 +77,24 @@ public final class Policy {
         Block block = new Block(pass);
         int entry = block.code + Stencils.at(Stencils.MODE_BITS);
         int cacheBytes = number(System.getProperty("cortado.jit.cache"), USUAL_CACHE_BYTES);
-        Address start = CodeCache.install(cacheBytes, block.bytes.array, block.bytes.length, entry, method, pass.calls.constants);
+        Bytes bytes = block.bytes;
+        Address start = CodeCache.install(cacheBytes, bytes.array, bytes.length, entry, method, pass.calls.constants);
         if (Build.FOR_DEBUGGER && !start.isZero()) {
             new DebugObject(pass, start.plus(block.code)).announce(start);
         }
     }
 
-    /** A pattern ends at a comma. In it, {@code *} stands for any part of one name, and {@code **} also crosses dots. */
+    /** A pattern ends at a comma. In it, {@code *} is any part of one name, and {@code **} also crosses dots. */
     private static boolean matches(String patterns, int at, String name, int from) {
         char next = at < patterns.length() ? patterns.charAt(at) : ',';
         if (next != '*') {
-            return next == ',' ? from == name.length() : from < name.length() && name.charAt(from) == next && matches(patterns, at + 1, name, from + 1);
+            return next == ',' ? from == name.length()
+                    : from < name.length() && name.charAt(from) == next && matches(patterns, at + 1, name, from + 1);
         }
         boolean crosses = patterns.startsWith("**", at);
         return matches(patterns, at + (crosses ? 2 : 1), name, from)
-                || from < name.length() && (crosses || name.charAt(from) != '.') && matches(patterns, at, name, from + 1);
+                || from < name.length() && (crosses || name.charAt(from) != '.')
+                        && matches(patterns, at, name, from + 1);
     }
 
     /** Anything but decimal digits gives the usual value. */

@@ -2,32 +2,24 @@ package cortado.runtime.jit;
 
 import static cortado.runtime.classfile.Opcodes.*;
 
-import cortado.runtime.Build;
 import cortado.runtime.JitHelpers;
 import cortado.runtime.classfile.ClassFile;
-import cortado.runtime.classfile.Descriptors;
-import cortado.runtime.classfile.Flags;
 import cortado.runtime.classfile.Pool;
 import cortado.runtime.vm.ArrayClass;
 import cortado.runtime.vm.CallLink;
 import cortado.runtime.vm.FieldLink;
 import cortado.runtime.vm.Instructions;
 import cortado.runtime.vm.Kinds;
+import cortado.runtime.vm.Link;
 import cortado.runtime.vm.Links;
 import cortado.runtime.vm.LoadedMethod;
 import cortado.runtime.vm.Routine;
 import cortado.runtime.vm.Sites;
 import cortado.runtime.vm.ValueLink;
 
-/**
- * Compiles the instructions of one method that go on to the next. Short methods that have only those are inlined, and
- * their locals are then operands of the caller.
- */
+/** Compiles the instructions of one method that go on to the next. */
 final class Translator {
-    private static final long TABLE = Build.fieldOffset(Class.class, "routines");
-
-    private static final int LONGEST_INLINED = 48;
-    private static final int DEEPEST_INLINING = 3;
+    final Outline outline;
 
     private final Pass pass;
     private final Operands stack;
@@ -36,48 +28,43 @@ final class Translator {
     private final ClassFile file;
     private final Links links;
 
-    /** For an inlined method: its call, how deep that is, and the operand that stands for each local. */
-    private Position outer;
+    /** Null unless the method is inlined. */
+    private final Inliner inliner;
 
-    private int depth;
-    private int[] locals;
+    private final int firstLocal;
 
-    Translator(Pass pass, LoadedMethod method) {
+    Translator(Pass pass, Outline outline, Inliner inliner) {
         this.pass = pass;
-        this.method = method;
+        this.outline = outline;
+        this.inliner = inliner;
+        method = outline.method;
         stack = pass.stack;
         calls = pass.calls;
         file = method.owner.file;
         links = method.owner.links;
+        firstLocal = inliner == null ? 0 : inliner.firstLocal;
     }
 
     /** Makes the instruction at an offset in the bytecode the present one, and gives its opcode. */
     int moveTo(int pc) {
-        calls.position = new Position(method, pc, outer);
+        calls.position = new Position(method, pc, inliner == null ? null : inliner.call);
         stack.unlock();
         stack.destination = null;
-        return file.u1(method.body.start + pc);
+        return outline.opcodeAt(pc);
     }
 
-    int next(int pc) {
-        return pc + length(file.bytes, method.body.start, pc);
-    }
-
-    void instruction(int pc) {
-        int opcode = moveTo(pc);
+    void instruction(int opcode, int pc) {
         int at = method.body.start + pc;
-        int index = localOf(at);
-        opcode = opcode == WIDE ? file.u1(at + 1) : opcode;
+        int index = outline.localAt(pc);
         if (opcode == IINC) {
-            load(index, Kinds.INT, pc);
-            stack.push(Value.constant(Kinds.INT, file.u1(at) == WIDE ? (short) file.u2(at + 4) : file.bytes[at + 2]));
-            stack.destination = stack.peek(1).local != null && locals == null ? stack.peek(1).local : null;
-            pass.numbers.compute(IADD);
-            store(index, pc);
-        } else if (index >= 0 && opcode < IALOAD) {
-            load(index, opcode < ILOAD_0 ? opcode - ILOAD : opcode - ILOAD_0 >> 2, pc);
+            load(index, Kinds.INT);
+            stack.destination = find(index, Kinds.INT);
+            pass.numbers.step(IADD, file.u1(at) == WIDE ? (short) file.u2(at + 4) : file.bytes[at + 2]);
+            store(index);
+        } else if (Outline.isStore(opcode)) {
+            store(index);
         } else if (index >= 0) {
-            store(index, pc);
+            load(index, Outline.kindOf(opcode));
         } else if (opcode < ILOAD) {
             constant(opcode, at);
         } else if (opcode < ISTORE) {
@@ -95,41 +82,55 @@ final class Translator {
         }
     }
 
-    /** Makes the result of a return what its method's type allows. */
-    void beforeReturn() {
+    /** A return. Its result is made what the method's type allows. */
+    void leave(boolean isLast) {
         pass.numbers.narrow(method.resultType);
         if (method.publishes()) {
             pass.accesses.fence(Stencils.STORE_FENCE);
         }
-    }
-
-    /** The local that the instruction at an offset in the file names, or -1. */
-    private int localOf(int at) {
-        int opcode = file.u1(at);
-        int load = opcode >= ISTORE ? opcode - (ISTORE - ILOAD) : opcode;
-        return opcode == WIDE ? file.u2(at + 2) : opcode == IINC || load >= ILOAD && load < ILOAD_0 ? file.u1(at + 1)
-                : load >= ILOAD_0 && load < IALOAD ? load - ILOAD_0 & 3 : -1;
+        stack.unlock();
+        if (inliner == null) {
+            pass.epilogue();
+        } else {
+            inliner.leave(isLast);
+        }
     }
 
     /** Lets the result of an instruction go straight to the local that the next stores it in. */
     private void aimAtStore(int pc) {
-        int next = next(pc);
-        int opcode = file.u1(method.body.start + next);
-        if (locals == null && opcode >= ISTORE && opcode < IASTORE && pass.plan.labels[next] == null) {
-            stack.destination = pass.plan.find(localOf(method.body.start + next), opcode < ISTORE_0 ? opcode - ISTORE : opcode - ISTORE_0 >> 2);
+        int opcode = outline.following(pc);
+        if (Outline.isStore(opcode)) {
+            stack.destination = find(outline.localAt(outline.next(pc)), Outline.kindOf(opcode));
         }
     }
 
-    private void load(int index, int kind, int pc) {
-        stack.push(locals != null ? stack.get(locals[index]).copy() : Value.of(pass.plan.use(index, kind, pc)));
+    private boolean isOperand(int index) {
+        return inliner != null && inliner.operands[index] >= 0;
     }
 
-    private void store(int index, int pc) {
-        if (locals != null) {
-            stack.set(locals[index], stack.pop());
+    private Local find(int index, int kind) {
+        return isOperand(index) ? null : pass.plan.find(firstLocal + index, kind);
+    }
+
+    private void load(int index, int kind) {
+        stack.push(isOperand(index) ? stack.get(inliner.operands[index]).copy()
+                : Value.of(pass.plan.use(firstLocal + index, kind, calls.position)));
+    }
+
+    private void store(int index) {
+        if (isOperand(index)) {
+            stack.set(inliner.operands[index], stack.pop());
         } else {
-            stack.assign(pass.plan.use(index, stack.peek(0).kind, pc));
+            stack.assign(pass.plan.use(firstLocal + index, stack.peek(0).kind, calls.position));
         }
+    }
+
+    private Link resolve(int index, int key) {
+        return Resolver.resolve(links, index, key);
+    }
+
+    private Object valueOf(int index, int key) {
+        return ((ValueLink) resolve(index, key)).value;
     }
 
     private void constant(int opcode, int at) {
@@ -137,24 +138,26 @@ final class Translator {
             int index = opcode == LDC ? file.u1(at + 1) : file.u2(at + 1);
             int kind = links.kindOf(index);
             if (file.pool.is(index, 1 << Pool.STRING | 1 << Pool.CLASS)) {
-                calls.pushObject(((ValueLink) links.resolve(index, LDC)).value);
+                calls.pushObject(valueOf(index, LDC));
             } else if (kind == Kinds.REFERENCE || file.pool.tag(index) == Pool.DYNAMIC) {
                 interpret(at, "()".concat(kind == Kinds.REFERENCE ? "[I" : file.pool.memberType(index)));
             } else {
                 stack.push(Value.constant(kind, links.bits(index)));
             }
-        } else if (opcode >= LCONST_0 && opcode < BIPUSH) {
+        } else if (opcode >= BIPUSH) {
+            stack.push(Value.constant(Kinds.INT, opcode == BIPUSH ? file.bytes[at + 1] : (short) file.u2(at + 1)));
+        } else if (opcode >= LCONST_0) {
             stack.push(Value.constant(Instructions.constantKind(opcode), Instructions.constant(opcode)));
         } else if (opcode == ACONST_NULL) {
             stack.push(Value.constant(Kinds.REFERENCE, 0));
         } else if (opcode != NOP) {
-            stack.push(Value.constant(Kinds.INT, opcode == BIPUSH ? file.bytes[at + 1] : opcode == SIPUSH ? (short) file.u2(at + 1) : opcode - ICONST_0));
+            stack.push(Value.constant(Kinds.INT, opcode - ICONST_0));
         }
     }
 
     private void shuffle(int opcode) {
         if (opcode == SWAP) {
-            stack.insert(stack.size - 2, stack.pop());
+            stack.swap();
         } else if (opcode < DUP) {
             stack.size -= stack.count(0, 1 + opcode - POP);
         } else {
@@ -168,33 +171,25 @@ final class Translator {
 
     private void onObject(int opcode, int pc) {
         int at = method.body.start + pc;
-        int index = next(pc) - pc > 2 ? file.u2(at + 1) : 0;
+        int index = outline.next(pc) - pc > 2 ? file.u2(at + 1) : 0;
         switch (opcode) {
-            case GETSTATIC, PUTSTATIC, GETFIELD, PUTFIELD -> {
-                boolean stores = opcode == PUTSTATIC || opcode == PUTFIELD;
-                FieldLink link = (FieldLink) links.resolve(index, stores ? method.keyOfStore(opcode) : opcode);
-                if (!Accesses.isSimple(link)) {
-                    String type = file.pool.memberType(index);
-                    interpret(at, (opcode < GETFIELD ? "(" : "([I").concat(stores ? type.concat(")V") : ")".concat(type)));
-                    return;
-                } else if (!stores) {
-                    aimAtStore(pc);
-                }
-                pass.accesses.field(link);
-            }
-            case INVOKEVIRTUAL, INVOKESPECIAL, INVOKESTATIC, INVOKEINTERFACE -> invoke((CallLink) links.resolve(index, opcode), pc);
+            case GETSTATIC, PUTSTATIC, GETFIELD, PUTFIELD -> field(opcode, index, pc);
+            case INVOKEVIRTUAL, INVOKESPECIAL, INVOKESTATIC, INVOKEINTERFACE ->
+                invoke((CallLink) resolve(index, opcode), pc);
             case INVOKEDYNAMIC -> {
                 if (Sites.isBuiltIn(links, index)) {
-                    invoke((CallLink) links.resolve(index, -at), pc);
+                    invoke((CallLink) resolve(index, -at), pc);
                 } else {
                     interpret(at, file.pool.memberType(index));
                 }
             }
-            case NEW -> pass.accesses.allocate((ValueLink) links.resolve(index, NEW));
+            case NEW -> pass.accesses.allocate((ValueLink) resolve(index, NEW));
             case NEWARRAY, ANEWARRAY -> {
-                calls.pushObject(opcode == NEWARRAY ? ArrayClass.ofOperand(file.u1(at + 1)) : ((ValueLink) links.resolve(index, opcode)).value);
+                Object type = opcode == NEWARRAY ? ArrayClass.ofOperand(file.u1(at + 1)) : valueOf(index, opcode);
+                calls.pushObject(type);
                 calls.callHelper(JitHelpers.newArray(), 2, Kinds.REFERENCE);
                 stack.peek(0).isNotNull = true;
+                stack.peek(0).isByteArray = type == byte[].class;
             }
             case MULTIANEWARRAY -> {
                 String lengths = ")[I";
@@ -207,9 +202,9 @@ final class Translator {
                 aimAtStore(pc);
                 pass.accesses.length();
             }
-            case CHECKCAST -> pass.accesses.cast(links.type(index));
+            case CHECKCAST -> pass.accesses.cast((Class<?>) valueOf(index, CHECKCAST));
             case INSTANCEOF -> {
-                calls.pushObject(links.type(index));
+                calls.pushObject(valueOf(index, CHECKCAST));
                 calls.callHelper(JitHelpers.instanceOf(), 2, Kinds.INT);
             }
             default -> {
@@ -219,7 +214,23 @@ final class Translator {
         }
     }
 
-    /** Leaves an instruction to the interpreter. In the descriptor of its operands, any array stands for a reference. */
+    private void field(int opcode, int index, int pc) {
+        boolean stores = opcode == PUTSTATIC || opcode == PUTFIELD;
+        FieldLink link = (FieldLink) resolve(index, stores ? method.keyOfStore(opcode) : opcode);
+        String type = file.pool.memberType(index);
+        if (!Accesses.isSimple(link)) {
+            String rest = stores ? type.concat(")V") : ")".concat(type);
+            interpret(method.body.start + pc, (opcode < GETFIELD ? "(" : "([I").concat(rest));
+        } else if (stores) {
+            pass.accesses.field(link);
+        } else {
+            aimAtStore(pc);
+            pass.accesses.field(link);
+            stack.peek(0).isByteArray = type.equals(Value.BYTE_ARRAY);
+        }
+    }
+
+    /** Leaves an instruction to the interpreter. In its operands' descriptor, any array stands for a reference. */
     private void interpret(int at, String descriptor) {
         Routine routine = Instructions.asRoutine(method, at, descriptor);
         calls.pushObject(routine);
@@ -227,81 +238,17 @@ final class Translator {
     }
 
     private void invoke(CallLink link, int pc) {
-        Routine routine = link.routine;
-        int count = routine.kinds.length;
         if (link.hasReceiver) {
-            pass.accesses.checkNotNull(stack.peek(count - 1));
+            pass.accesses.checkNotNull(stack.peek(link.routine.kinds.length - 1));
             stack.unlock();
         } else {
             pass.accesses.prepare(link);
         }
-        if (routine.holder == Object.class && routine.name.equals(Descriptors.CONSTRUCTOR)) {
-            stack.pop();
-            return;
-        } else if (link.place == CallLink.DIRECT && routine instanceof LoadedMethod callee && canInline(callee)) {
-            new Translator(pass, callee).inline(calls.position, depth + 1);
-            return;
-        }
-        aimAtStore(pc);
-        if (routine.holder == Math.class && routine.name.equals("sqrt") && Stencils.has(Stencils.SQUARE_ROOT + Kinds.DOUBLE)) {
-            pass.numbers.unary(Stencils.SQUARE_ROOT + Kinds.DOUBLE, Kinds.DOUBLE);
-            return;
-        }
-        if (link.place == CallLink.DIRECT) {
-            calls.pushObject(routine);
-        } else if (link.place == CallLink.BY_SEARCH) {
-            Local destination = stack.destination;
-            stack.destination = null;
-            stack.push(stack.peek(count - 1).copy());
-            calls.pushObject(link);
-            calls.callHelper(JitHelpers.search(), 2, Kinds.REFERENCE);
-            stack.destination = destination;
-        } else {
-            stack.push(stack.peek(count - 1).copy());
-            calls.follow(0);
-            calls.follow(TABLE);
-            calls.follow(Object[].class.baseBytes + link.place * Build.WORD_BYTES);
-        }
-        calls.callRoutine(count, routine.result);
-    }
-
-    private boolean canInline(LoadedMethod callee) {
-        if (depth == DEEPEST_INLINING || callee.body.length > LONGEST_INLINED || callee.body.handlers.length > 0
-                || callee.is(Flags.SYNCHRONIZED) || stack.size + callee.body.maxLocals > Long.SIZE / 4 || Policy.isExcluded(callee)) {
-            return false;
-        }
-        callee.owner.link();
-        byte[] code = callee.owner.file.bytes;
-        for (int pc = 0; ; pc += length(code, callee.body.start, pc)) {
-            int opcode = code[callee.body.start + pc] & 0xff;
-            if (opcode >= IFEQ && opcode <= RETURN || opcode == ATHROW || opcode >= MONITORENTER) {
-                return opcode >= IRETURN && opcode <= RETURN;
+        if (!Inliner.attempt(pass, link, firstLocal + method.body.maxLocals)) {
+            aimAtStore(pc);
+            if (!Intrinsics.attempt(pass, link.routine)) {
+                calls.call(link);
             }
-        }
-    }
-
-    private void inline(Position call, int level) {
-        outer = call;
-        depth = level;
-        int floor = stack.size - method.kinds.length;
-        locals = new int[method.body.maxLocals];
-        for (int local = 0, argument = 0, nextArgument = 0; local < locals.length; local++) {
-            if (local == nextArgument && argument < method.kinds.length) {
-                nextArgument += Kinds.slots(method.kinds[argument]);
-                locals[local] = floor + argument++;
-            } else {
-                locals[local] = stack.size;
-                stack.push(Value.constant(Kinds.INT, 0));
-            }
-        }
-        for (int pc = 0, opcode; (opcode = moveTo(pc)) < IRETURN || opcode > RETURN; pc = next(pc)) {
-            instruction(pc);
-        }
-        beforeReturn();
-        Value result = method.result == Kinds.VOID ? null : stack.pop();
-        stack.size = floor;
-        if (result != null) {
-            stack.push(result);
         }
     }
 }

@@ -1,9 +1,9 @@
 package cortado.runtime.jit;
 
-/** The method is past one of the JIT's limits, and stays interpreted. */
+/** The method is past one of the JIT's limits or cannot be linked yet, and stays interpreted. */
 @SuppressWarnings("serial")
 final class Unfit extends RuntimeException {
-    private Unfit() {
+    Unfit() {
         super(null, null, false, false);
     }
 

@@ -2,6 +2,8 @@ package cortado.runtime.jit;
 
 /** An operand on the JVM's stack, as the places that have it. It has at least one. */
 final class Value {
+    static final String BYTE_ARRAY = "[B";
+
     final int kind;
 
     /** A temporary, or -1. */
@@ -17,6 +19,9 @@ final class Value {
     long bits;
     boolean isNotNull;
 
+    /** Whether it is known to be that or null, and so no array of booleans. */
+    boolean isByteArray;
+
     Value(int kind) {
         this.kind = kind;
     }
@@ -27,6 +32,7 @@ final class Value {
         value.isConstant = true;
         value.bits = bits;
         value.isNotNull = bits != 0;
+        value.isByteArray = bits == 0;
         return value;
     }
 
@@ -36,9 +42,16 @@ final class Value {
         return value;
     }
 
+    static Value inSlot(int kind, int slot) {
+        Value value = new Value(kind);
+        value.slot = slot;
+        return value;
+    }
+
     static Value of(Local local) {
         Value value = new Value(local.kind);
         value.local = local;
+        value.isByteArray = local.isByteArray;
         return value;
     }
 
@@ -49,6 +62,7 @@ final class Value {
         copy.isConstant = isConstant;
         copy.bits = bits;
         copy.isNotNull = isNotNull;
+        copy.isByteArray = isByteArray;
         return copy;
     }
 
