@@ -6,7 +6,7 @@
 pub const GDB_SCRIPT: (&str, &str) = ("cortado-java.py", include_str!("../gdb/java.py"));
 
 /// What follows that script in a program that loads modules.
-pub const GDB_MODULES_SCRIPT: &str = include_str!("../gdb/modules.py");
+pub const GDB_MODULES_SCRIPT: &str = include_str!("../gdb/module_files.py");
 
 /// What follows that script in a program with C.
 pub const GDB_BORDER_SCRIPT: &str = include_str!("../gdb/border.py");

@@ -139,7 +139,7 @@ impl Reachability {
             let (old, zero) = (&fields[field], Fact::Constant(Value::zero(reach.world()[field].storage)));
             let is_stored = old.pinned || old.read && !matches!(old.value, Fact::Unreached | Fact::Constant(_));
             let value = if is_stored { Fact::Any } else { zero };
-            reach.fields[field] = FieldState { value, read: true, pinned: is_stored, unscanned: Vec::new(), ..*old };
+            reach.fields[field] = FieldState { value, pinned: is_stored, unscanned: Vec::new(), ..*old };
         }
         if reach.has_threads() {
             reach.call_helper(Helper::POLL, &[])?;
