@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, is_safepoint};
+use super::{Context, Level, is_safepoint};
 use crate::{
     Block, Condition, ControlFlow, Edge, Function, Inst, Op, Position, Rewriter, Symbol, Terminator, Test, Type, Value,
     propagate_cold, ssa,
@@ -92,8 +92,11 @@ fn failure_edge(
     let data = &mut function.insts[check];
     let (arguments, position) = (data.operands[test.arity()..].into(), data.position);
     let bare = position.map(|position| function.positions.bare(position));
+    let is_hidden =
+        |&at: &Position| function.positions.chain(at).all(|it| context.module.origins[it.origin].artificial);
+    let shown = bare.filter(|at| context.level != Level::Size || !is_hidden(at));
     let target =
-        *failures.entry((callee, bare, data.unwind.take(), resumes)).or_insert_with_key(|(_, _, unwind, _)| {
+        *failures.entry((callee, shown, data.unwind.take(), resumes)).or_insert_with_key(|(_, _, unwind, _)| {
             let signature = context.module.symbols[callee].signature().expect("a failure function is a function");
             let block = function.add_block();
             let parameters: Vec<Value> =
@@ -113,6 +116,8 @@ fn failure_edge(
         });
     let call = function.blocks[target].insts[0];
     let both = function.insts[call].position.zip(position);
-    function.insts[call].position = both.map(|(first, second)| function.common_position(first, second));
+    if function.blocks[target].position == bare {
+        function.insts[call].position = both.map(|(first, second)| function.common_position(first, second));
+    }
     Edge { target, arguments }
 }
