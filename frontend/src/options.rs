@@ -100,6 +100,11 @@ impl Options {
         self.with.contains(&Part::Interpreter) || self.with.contains(&Part::Jit)
     }
 
+    /// Whether it has the loader and is built for size. Its image then leaves out what the loader can do without.
+    pub(crate) fn has_lean_loader(&self) -> bool {
+        self.loads_classes() && !self.is_open() && !self.for_speed && self.variables == Variables::Optimized
+    }
+
     pub(crate) fn platform(&self) -> Platform {
         match self.board {
             _ if self.rtos => Platform::Rtos,

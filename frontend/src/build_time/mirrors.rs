@@ -13,6 +13,7 @@ use crate::world::{ClassId, FieldId, Provider, Shape, World};
 const ACC_SUPER: u16 = 0x0020;
 const VISIBILITY: u16 = 0x0007;
 const THROWABLE: &str = "java/lang/Throwable";
+const NAMELESS: &str = "cortado.runtime.Internal";
 
 impl Heap {
     /// The value of an instance field that is not `@Linked`.
@@ -51,6 +52,7 @@ impl Heap {
         let flag = |set: bool| Value::Bits(set.into());
         let member_of = class.nesting().and_then(|nesting| nesting.outer.clone());
         Ok(match field {
+            "name" if is_nameless(world, options, id) => self.string(world, NAMELESS)?,
             "name" => self.string(world, &world[id].java_name())?,
             "simpleName" => match simple_name_start(world, options, id) {
                 Some(_) => Value::Null,
@@ -116,8 +118,19 @@ impl Heap {
     }
 }
 
+/// Whether a class shares one name with the runtime's others. The loader reads names, so all would be kept.
+fn is_nameless(world: &World, options: &Options, class: ClassId) -> bool {
+    let element = &world[world.element_of(class)];
+    // Exceptions and serial streams show the names of their classes.
+    let is_shown = || element.ancestors().iter().any(|&it| &*world[it].name == "java/io/Serializable");
+    options.has_lean_loader() && element.is_runtime() && !is_shown()
+}
+
 /// Where the simple name of a class starts in its name, if it is to be cut from that when it is asked for.
 fn simple_name_start(world: &World, options: &Options, class: ClassId) -> Option<u16> {
+    if is_nameless(world, options, class) {
+        return NAMELESS.rfind('.').map(|dot| dot as u16 + 1);
+    }
     let name = world[class].java_name();
     let start = name.strip_suffix(&world.simple_name(class)).filter(|_| !options.for_speed)?;
     start.encode_utf16().count().try_into().ok()

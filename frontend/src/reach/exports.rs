@@ -11,7 +11,7 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use super::{Fact, Node, Reachability};
-use crate::build_time::Value;
+use crate::build_time::{ObjectId, Value};
 use crate::code::{Selector, add_bridge, add_thunk, is_polymorphic};
 use crate::error::Result;
 use crate::world::{CLASS, ClassId, FieldId, MethodId, OBJECT, Provider, Shape};
@@ -29,6 +29,8 @@ pub(crate) struct Exports {
     extensible: EntitySet<ClassId>,
     /// By the method that a call names.
     thunks: FxHashMap<MethodId, MethodId>,
+    /// The literals that only the loader's own code has. Nothing depends on their being interned.
+    pub(crate) loader_texts: EntitySet<ObjectId>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +54,17 @@ impl Reachability {
         self.exports.as_ref()?.thunks.get(&selector.method).copied().filter(|_| self.is_extensible(selector.class))
     }
 
+    /// As [`Self::constant`], for a literal of the method in hand.
+    pub(super) fn literal(&mut self, value: Value) -> Result<Fact> {
+        let (Value::Object(object), Some(exports)) = (value, &self.exports) else { return self.constant(value) };
+        let is_shared = self.is_reached(object) && !exports.loader_texts.contains(object);
+        let fact = self.constant(value)?;
+        if !is_shared && !self.is_open() && self.world()[self.world()[self.site.0].class].is_of_loader() {
+            self.exports_mut().loader_texts.insert(object);
+        }
+        Ok(fact)
+    }
+
     /// Keeps what the runtime's loader relies on.
     pub(super) fn prepare_for_loading(&mut self) -> Result<()> {
         self.exports = Some(Exports::default());
@@ -66,6 +79,9 @@ impl Reachability {
             let array = self.evaluator.world.class(&format!("[{name}"))?;
             self.allocate(array)?;
         }
+        // A mirror lists its interfaces in one of these.
+        let classes = self.evaluator.world.class(&format!("[L{CLASS};"))?;
+        self.allocate(classes)?;
         // The collector finds the references of a mirror as it does those of any object.
         self.allocate(self.world().loaded(CLASS)).map(drop)
     }

@@ -14,6 +14,9 @@ impl Reachability {
             self.keep(Node::Class(self.heap()[object].class));
         }
         while let Some(value) = pending.pop() {
+            if let (Value::Object(object), Some(exports)) = (value, &mut self.exports) {
+                exports.loader_texts.remove(object);
+            }
             match value {
                 Value::Object(object) if self.objects.insert(object) => self.scan(object, &mut pending)?,
                 Value::Offset(field) => {
@@ -237,8 +240,11 @@ impl Reachability {
         self.world().named_field(self.world().loaded(CLASS), "arrayType")
     }
 
-    /// The mirror of arrays of `class`, unless it is `void`.
+    /// The mirror of arrays of `class`, unless it is `void` or the loader is to make that when it is asked for.
     fn reflective_array(&mut self, class: ClassId) -> Option<Value> {
+        if self.options().has_lean_loader() {
+            return None;
+        }
         let array = self.evaluator.world.array_of(class).ok()?;
         Some(Value::Object(self.evaluator.heap.mirror(&self.evaluator.world, array)))
     }

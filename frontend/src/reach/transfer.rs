@@ -37,7 +37,7 @@ impl Reachability {
                     _ => {}
                 }
                 let value = self.evaluator.heap.literal(&mut self.evaluator.world, literal)?;
-                self.constant(value)
+                self.literal(value)
             }
             Action::Move(_) => Ok(operands[0]),
             Action::Compute(op) => Ok(fold(op, statement, operands)),

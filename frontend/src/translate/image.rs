@@ -2,6 +2,8 @@
 //!
 //! The collector never looks at a read-only object, so that is aligned only as its own fields need.
 
+use std::cmp::Reverse;
+
 use cortado_ir::{Data, DataLayout, Pointer, Storage, Symbol, Type};
 use rustc_hash::FxHashMap;
 
@@ -146,7 +148,7 @@ impl Translator<'_> {
         let mut values = FxHashMap::default();
         if linked.contains(&"classes") {
             let mut classes: Vec<ClassId> = reflection.mirrors.iter().copied().collect();
-            classes.retain(|&class| world[class].file.is_some());
+            classes.retain(|&class| world[class].file.is_some() && !(world.loads_classes && world[class].is_runtime()));
             classes.sort_by_cached_key(|&class| string_hash(world[class].java_name().encode_utf16()));
             let mirrors: Vec<Symbol> = classes.iter().map(|&class| self.mirror(class)).collect();
             values.insert("classCount", Content::Number(mirrors.len() as i64));
@@ -216,7 +218,9 @@ impl Translator<'_> {
         contents.put(header::status_offset(layout), 4, Content::Number(status.into()));
         if let Some(text) = text {
             let hash = self.precompute_hash(&mut contents, object.class, &text)?;
-            census.interned.extend(self.reach.heap().is_interned(&text, id).then_some((hash, self.objects[&id])));
+            let is_private = self.reach.exports.as_ref().is_some_and(|exports| exports.loader_texts.contains(id));
+            let is_listed = self.reach.heap().is_interned(&text, id) && !is_private;
+            census.interned.extend(is_listed.then_some((hash, self.objects[&id])));
         }
         census.roots.extend(is_root.then_some(self.objects[&id]));
         Ok(contents.finish(writable))
@@ -288,11 +292,41 @@ impl Translator<'_> {
                 .clone()
                 .map_or(number(0), |bits| Content::Address(self.table(bits))),
             ("arrayType", _) => {
-                let mirror = world[class].array.and_then(|array| self.reach.heap().existing_mirror(array));
-                self.content(mirror.filter(|&mirror| self.reach.is_reached(mirror)).map_or(Value::Null, Value::Object))
+                let mirror = world[class].array.and_then(|array| self.reached_mirror(array));
+                self.content(mirror.map_or(Value::Null, Value::Object))
             }
+            ("knownInterfaces", _) => Content::Address(self.known_interfaces(class)),
             _ => return Err(self.unknown_link(field)),
         })
+    }
+
+    fn reached_mirror(&self, class: ClassId) -> Option<ObjectId> {
+        self.reach.heap().existing_mirror(class).filter(|&mirror| self.reach.is_reached(mirror))
+    }
+
+    /// A `Class[]` of those interfaces of a class that have mirrors anyway. Each comes before those that it extends.
+    fn known_interfaces(&mut self, class: ClassId) -> Symbol {
+        let (world, layout) = (self.world, self.world.layout);
+        let mut interfaces = world[class].ancestors().to_vec();
+        interfaces.retain(|&it| world[it].access.is_interface() && self.reached_mirror(it).is_some());
+        interfaces.sort_by_key(|&it| Reverse(world[it].ancestors().len()));
+        let numbers: String = interfaces.iter().map(|it| format!(".{}", it.as_u32())).collect();
+        let name = format!("cortado.interfaces#{numbers}");
+        if let Some(known) = self.module.find(&name) {
+            return known;
+        }
+        let (base, word) = (header::elements_offset(layout, REFERENCE), layout.word_bytes());
+        let mut contents = Contents::new(layout, base + interfaces.len() as u32 * word, word);
+        let array = world[world.loaded(CLASS)].array.expect("the loader has arrays of classes");
+        contents.put(header::CLASS_OFFSET, word, Content::Address(self.mirror(array)));
+        contents.put(header::status_offset(layout), 4, Content::Number(header::READ_ONLY.into()));
+        contents.put(header::body_offset(layout), 4, Content::Number(interfaces.len() as i64));
+        for (index, interface) in (0..).zip(interfaces) {
+            contents.put(base + index * word, word, Content::Address(self.mirror(interface)));
+        }
+        let symbol = self.module.declare_data(&name);
+        self.module.data.insert(symbol, contents.finish(false));
+        symbol
     }
 
     /// Fills in the hash that a string would remember, so that it is never written. Gives the hash.

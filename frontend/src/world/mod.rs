@@ -37,6 +37,7 @@ pub(crate) const CLASS: &str = "java/lang/Class";
 /// The runtime's unboxed machine word.
 pub(crate) const ADDRESS: &str = "cortado/runtime/Address";
 const RUNTIME_PACKAGE: &str = "cortado/runtime";
+const LOADER_PACKAGES: [&str; 4] = ["/classfile", "/verify", "/vm", "/jit"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ClassId(u32);
@@ -166,6 +167,11 @@ impl Class {
     /// Whether it is part of the runtime proper, and not of the class library.
     pub(crate) fn is_runtime(&self) -> bool {
         self.provider == Provider::Runtime && self.package().starts_with(RUNTIME_PACKAGE)
+    }
+
+    /// Whether it is of those parts of the runtime that read, verify and run class files.
+    pub(crate) fn is_of_loader(&self) -> bool {
+        self.is_runtime() && LOADER_PACKAGES.contains(&&self.package()[RUNTIME_PACKAGE.len()..])
     }
 
     /// The class and the storage of an array's elements.

@@ -4,7 +4,7 @@ public class Initialization implements Runnable {
         boolean IS_LOGGED = Api.log("Quiet");
     }
 
-    static class Derived extends Api.Base implements Quiet, Api.WithDefaults {
+    static class Derived extends Api.Base implements Api.WithoutDefaults, Quiet, Api.WithDefaults {
         static {
             Api.log("Derived");
         }

@@ -73,6 +73,16 @@ public class Linking implements Runnable {
         Host.show("one name twice", () -> (Token) new FolderLoader().make("Linking$Token"));
         Host.show("child first", () -> give(new ChildFirst(new FolderLoader(), "Linking$Giver")));
         Host.show("constraint", () -> give(new ChildFirst(new FolderLoader(), "Linking$Giver Linking$Token")));
+        Host.show("constraint on a class that comes late", () -> {
+            Changing parent = new Changing("Linking$Token", null);
+            FolderLoader child = new ChildFirst(parent, "Linking$Giver Linking$Token");
+            try {
+                give(child);
+            } catch (NoClassDefFoundError expected) {
+                return parent.define(Host.read("Linking$Token"));
+            }
+            return null;
+        });
         Host.show("missing class", () -> give(new Changing("Linking$Token", null)));
         Host.show("missing field", () -> give(new Changing("Linking$Token", "Linking$Nothing")));
         Host.show("missing method", () -> give(new Changing("Linking$Taker", "Linking$Nothing")));

@@ -52,7 +52,7 @@ public final class Build {
     static final boolean IS_X86 = ARCHITECTURE.equals("x86_64") || ARCHITECTURE.equals("x86");
 
     /** Whether speed is worth more code. */
-    static final boolean FOR_SPEED = number("for-speed") != 0;
+    public static final boolean FOR_SPEED = number("for-speed") != 0;
 
     /** The most that the heap may grow to, in bytes. */
     static final long HEAP_LIMIT = number("heap-limit");

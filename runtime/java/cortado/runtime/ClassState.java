@@ -1,5 +1,7 @@
 package cortado.runtime;
 
+import cortado.annotation.Uninterruptible;
+
 /**
  * How far the initialisation of a class has got, for those that initialise at run time (JLS 12.4.2).
  *
@@ -20,6 +22,7 @@ public final class ClassState {
         this.type = type;
     }
 
+    @Uninterruptible
     public boolean isDone() {
         return done;
     }
@@ -36,6 +39,7 @@ public final class ClassState {
             return false;
         }
         runner = Threads.current();
+        count(1);
         return true;
     }
 
@@ -51,7 +55,19 @@ public final class ClassState {
         return cause instanceof Error ? cause : new ExceptionInInitializerError(cause);
     }
 
+    /** Whether this thread is running the initialiser of a class of the image, which others would have to await. */
+    public static boolean isInCompiledInitializer() {
+        return Parts.threads() && Threads.current().compiledInitializers > 0;
+    }
+
+    private void count(int step) {
+        if (Build.LOADS_CLASSES && Parts.threads() && type.loaded == null) {
+            Threads.current().compiledInitializers += step;
+        }
+    }
+
     private void release() {
+        count(-1);
         runner = null;
         if (Parts.threads()) {
             notifyAll();

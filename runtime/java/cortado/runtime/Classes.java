@@ -8,12 +8,18 @@ import java.util.ArrayList;
 
 /** Finds classes by name, initialises them, and makes their instances, as far as the compiler has provided for. */
 public final class Classes {
+    /** Whether advice on a missing class is the cause of its exception. To suppress one takes the collections. */
+    public static final boolean ADVISES_BY_CAUSE = Build.LOADS_CLASSES && Build.IN_FIRMWARE;
+
     private Classes() {}
 
     /** The class with a name as {@link Class#getName} gives it; null if the program has none. */
     @Needs("reflection")
     public static Class<?> find(String name) {
         if (name.startsWith("[")) {
+            if (Build.LOADS_CLASSES) {
+                return ArrayClass.ofImage(name);
+            }
             boolean isComplete = name.indexOf('/') < 0 && endOfType(name, 0) == name.length();
             return isComplete ? findType(name, 0) : null;
         }
@@ -43,7 +49,8 @@ public final class Classes {
         if (Build.LOADS_CLASSES) {
             return ArrayClass.of(component);
         }
-        String name = component.isArray() ? "[".concat(component.getName()) : Texts.join("[L", component.getName(), ";");
+        String name = component.isArray() ? "[".concat(component.getName())
+                : Texts.join("[L", component.getName(), ";");
         return (Class<?>) Images.find(ModuleImage.key(ModuleImage.CLASS, name));
     }
 
@@ -122,7 +129,8 @@ public final class Classes {
 
     /** What reflection throws when it wants something that the compiler did not foresee. */
     public static Error leftOut(String what, Class<?> type) {
-        return new LinkageError("the program was built without " + what + " " + type.getName() + advice(type.getName()));
+        return new LinkageError("the program was built without " + what + " " + type.getName()
+                + advice(type.getName()));
     }
 
     public static String advice(String className) {
@@ -153,7 +161,8 @@ public final class Classes {
             }
             case '[' -> {
                 Class<?> component = findType(descriptor, start + 1);
-                yield component == null ? null : Parts.modules() || Build.LOADS_CLASSES ? arrayOf(component) : component.arrayType;
+                yield component == null ? null
+                        : Parts.modules() || Build.LOADS_CLASSES ? arrayOf(component) : component.arrayType;
             }
             default -> primitive(descriptor.charAt(start));
         };

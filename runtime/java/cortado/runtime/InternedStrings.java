@@ -2,11 +2,15 @@ package cortado.runtime;
 
 import static cortado.runtime.Build.WORD_BYTES;
 
+import cortado.runtime.classfile.Names;
 import java.util.HashMap;
 
 /** {@link String#intern}: the image's own strings first, then those that were interned at run time. */
 public final class InternedStrings {
     private static final HashMap<String, String> ADDED = new HashMap<>();
+
+    /** Firmware has these instead. They take far less room, but are slow for texts that are made to collide. */
+    private static final Names FEW = new Names();
 
     private InternedStrings() {}
 
@@ -26,12 +30,15 @@ public final class InternedStrings {
                 return imageString(low);
             }
         }
-        synchronized (ADDED) {
-            if (Parts.modules() && !ADDED.containsKey(text)) {
+        synchronized (Build.IN_FIRMWARE ? FEW : ADDED) {
+            if (Parts.modules() && (Build.IN_FIRMWARE ? FEW.find(text) < 0 : !ADDED.containsKey(text))) {
                 String literal = (String) Images.find(ModuleImage.key(ModuleImage.STRING, text));
                 if (literal != null) {
                     return literal;
                 }
+            }
+            if (Build.IN_FIRMWARE) {
+                return FEW.text(FEW.number(text));
             }
             String earlier = ADDED.putIfAbsent(text, text);
             return earlier == null ? text : earlier;

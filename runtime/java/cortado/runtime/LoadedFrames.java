@@ -52,8 +52,8 @@ public final class LoadedFrames {
     }
 
     /**
-     * Adds to a trace the interpreted frames that lie inside a frame of the machine, and the frames that it stands for if
-     * it is of the JIT's code. Gives the new count of calls.
+     * Adds to a trace the interpreted frames that lie inside a frame of the machine, and the frames that it stands
+     * for if it is of the JIT's code. Gives the new count of calls.
      *
      * @param cursor a word that has the innermost record which is not yet in the trace
      * @param calls zero if they are only to be counted
@@ -64,8 +64,9 @@ public final class LoadedFrames {
             count = add(calls, count, most, record.loadInt(SERIAL), record.loadInt(OFFSET));
             cursor.storeWord(0, record.loadWord(OUTER));
         }
-        if (CodeCache.holds(Frame.returnAddress(frame))) {
-            Address position = CodeCache.positionOf(Frame.returnAddress(frame), Frame.describe(frame, Frame.returnAddress(frame)) - 1);
+        Address pc = Frame.returnAddress(frame);
+        if (CodeCache.holds(pc)) {
+            Address position = CodeCache.positionOf(pc, Frame.describe(frame, pc) - 1);
             for (int outer = 1; outer != 0; position = position.plus(outer = position.loadInt(CodeCache.OUTER))) {
                 count = add(calls, count, most, position.loadInt(CodeCache.SERIAL), position.loadInt(CodeCache.OFFSET));
             }

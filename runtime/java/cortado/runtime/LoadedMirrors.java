@@ -5,15 +5,16 @@ import cortado.annotation.NoStackCheck;
 import cortado.annotation.Uninterruptible;
 
 /**
- * The {@link Class} objects that were made while the program ran. They lie outside the heap, since every instance has the
- * address of one.
+ * The {@link Class} objects that were made while the program ran. They lie outside the heap, since every instance
+ * has the address of one.
  *
  * <pre>
- * | next | serial | tag | state | statics' list | mirror | static fields | offsets of references, 0 | the same for statics |
+ * | next | serial | tag | state | statics' list | mirror | static fields |
+ * | offsets of references, 0 | the same for statics |
  * </pre>
  *
- * They are roots, except while the whole heap is marked. Then one counts only if a reference or an instance leads to it,
- * and the others are freed. The list grows at its head, and shrinks only while the world is stopped.
+ * They are roots, except while the whole heap is marked. Then one counts only if a reference or an instance leads to
+ * it, and the others are freed. The list grows at its head, and shrinks only while the world is stopped.
  */
 public final class LoadedMirrors {
     // From a mirror.
@@ -53,7 +54,8 @@ public final class LoadedMirrors {
             inherited++;
         }
         int lists = bytes + 7 & -8;
-        Address size = Address.of(HEADER_BYTES + lists + 4 * (inherited + references.length + staticReferences.length + 2) + 7 & -8);
+        int offsets = inherited + references.length + staticReferences.length + 2;
+        Address size = Address.of(HEADER_BYTES + lists + 4 * offsets + 7 & -8);
         if (--allowance < 0) {
             sift();
         }

@@ -20,8 +20,8 @@ import cortado.runtime.vm.Descriptions;
  * All but the ints and the bytes are unsigned LEB128. A <em>target</em> is an index into a table of addresses, or 0
  * for none.
  *
- * <p>A module's offsets and targets are negative. As they are read, they get the module's <em>tag</em> in their next 8 bits.
- * So are those of a loaded class, whose items are its {@link Descriptions}.
+ * <p>A module's offsets and targets are negative. As they are read, they get the module's <em>tag</em> in their next
+ * 8 bits. So are those of a loaded class, whose items are its {@link Descriptions}.
  */
 public final class Metadata {
     private static final int SHORT_RECORD = 12;
@@ -101,7 +101,8 @@ public final class Metadata {
     /** A position in the record of a class. */
     @Needs("reflection")
     public static int of(Class<?> type, int position) {
-        return Build.LOADS_CLASSES && type.loaded != null ? item(Descriptions.of(type.loaded), position) : ofCompiled(type, position);
+        return Build.LOADS_CLASSES && type.loaded != null ? item(Descriptions.of(type.loaded), position)
+                : ofCompiled(type, position);
     }
 
     /** The same, where a loaded class has nothing. */
@@ -213,7 +214,8 @@ public final class Metadata {
     public static Address target(int index) {
         if (Parts.modules() && index < 0) {
             Address state = Images.tagged(index & -TAG_STEP);
-            Address entry = ModuleImage.table(Images.imageOf(state), ModuleImage.TARGETS).plus(8 * (index & TAG_STEP - 1) - 8);
+            Address targets = ModuleImage.table(Images.imageOf(state), ModuleImage.TARGETS);
+            Address entry = targets.plus(8 * (index & TAG_STEP - 1) - 8);
             return Images.resolve(state, entry.loadInt(0), entry.plus(4)).plus(entry.loadInt(0) >>> Images.KIND_BITS);
         }
         return isLoaded(index) ? Descriptions.addressOf(index) : Image.targets.loadWord(index * WORD_BYTES);
@@ -221,7 +223,8 @@ public final class Metadata {
 
     /** Calls an invoker. The arguments must be of exactly its types. */
     public static Object invoke(int target, Object receiver, Object[] arguments) throws Throwable {
-        return isLoaded(target) ? Descriptions.invoke(target, receiver, arguments) : target(target).invoke(receiver, arguments);
+        return isLoaded(target) ? Descriptions.invoke(target, receiver, arguments)
+                : target(target).invoke(receiver, arguments);
     }
 
     @Inline

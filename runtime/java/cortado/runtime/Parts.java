@@ -28,6 +28,10 @@ public final class Parts {
     @Has("loaded-reflection")
     public static native boolean loadedReflection();
 
+    /** Whether it can make a record. */
+    @Has("records")
+    public static native boolean records();
+
     /** Whether it can attach an interrupt handler. */
     @Has("interrupts")
     static native boolean interrupts();

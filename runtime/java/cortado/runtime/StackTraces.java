@@ -164,10 +164,11 @@ public final class StackTraces {
 
     private static boolean isMaking(StackTraceElement frame, Class<?> thrown) {
         if (frame.getMethodName().equals("<init>") || frame.getMethodName().equals("fillInStackTrace")) {
-            for (Class<?> type = thrown; type != null; type = type.throwableSuperclass) {
+            for (Class<?> type = thrown; type != null; ) {
                 if (type.getName().equals(frame.getClassName())) {
                     return true;
                 }
+                type = Build.LOADS_CLASSES ? type.getSuperclass() : type.throwableSuperclass;
             }
         }
         return false;

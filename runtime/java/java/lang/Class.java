@@ -100,10 +100,13 @@ public final class Class<T> implements Serializable, Type {
     /** Null if the program has no arrays of this class. */
     @Linked public Class<?> arrayType;
 
+    /** In a closed program with the loader, its interfaces that the program has, with the most specific first. */
+    @Linked private Class<?>[] knownInterfaces;
+
     /** Whether this class {@code C} is declared with {@code implements Comparable<C>}. */
     public boolean selfComparable;
 
-    /** The superclass, if that is a {@link Throwable}. Stack traces read this, so that no other superclass is kept. */
+    /** The superclass, if that is a {@link Throwable}. Where no other is kept anyway, stack traces read this. */
     public Class<?> throwableSuperclass;
 
     /** Null unless the class was made while the program ran. */
@@ -143,7 +146,7 @@ public final class Class<T> implements Serializable, Type {
         return Build.primitiveClass(keyword);
     }
 
-    /** Fills in a mirror that was made at run time. The compiler takes its fields for constants, so this is a call of its own. */
+    /** Fills in a mirror made at run time. The compiler takes its fields for constants, so this must stay a call. */
     @NeverInline
     @SuppressWarnings("unchecked")
     public void describe(LoadedClass type, String name, int flags, Class<?> parent, Class<?>[] direct, int fieldsEnd) {
@@ -151,9 +154,8 @@ public final class Class<T> implements Serializable, Type {
         this.name = name;
         modifiers = accessFlags = (char) (flags & ~SUPER);
         superclass = (Class<? super T>) parent;
-        throwableSuperclass = parent != null && Throwable.class.isSupertypeOf(parent) ? parent : null;
         interfaces = direct;
-        allInterfaces = Supertypes.interfaces(parent, direct);
+        knownInterfaces = allInterfaces = Supertypes.interfaces(parent, direct);
         baseBytes = fieldsEnd + 7 & -8;
         elementShift = -1;
         weak = parent != null && parent.weak;
@@ -176,13 +178,16 @@ public final class Class<T> implements Serializable, Type {
         routines = table;
     }
 
-    /** These two give arrays that must not be changed. */
-    public Class<?>[] directInterfaces() {
-        return interfaces;
+    /** Its direct interfaces; for a class of the image, others may follow. The array must not be changed. */
+    public Class<?>[] nearInterfaces() {
+        return isLoaded() ? loaded.interfaces : Parts.open() ? interfaces : knownInterfaces;
     }
 
+    /** The array must not be changed. */
+    @Inline
+    @Uninterruptible
     public Class<?>[] allInterfaces() {
-        return allInterfaces;
+        return Build.LOADS_CLASSES && !Parts.open() ? knownInterfaces : allInterfaces;
     }
 
     @Inline
@@ -196,7 +201,8 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public String getSimpleName() {
-        return isLoaded() ? Nesting.simpleName(this) : simpleName != null ? simpleName : name.substring(simpleNameStart);
+        return isLoaded() ? Nesting.simpleName(this)
+                : simpleName != null ? simpleName : name.substring(simpleNameStart);
     }
 
     @Override
@@ -310,7 +316,8 @@ public final class Class<T> implements Serializable, Type {
     public Class<?> arrayType() {
         Class<?> array = Parts.modules() || Build.LOADS_CLASSES ? Classes.arrayOf(this) : arrayType;
         if (array == null) {
-            throw new UnsupportedOperationException("the program was built without arrays of " + name + Classes.advice(name));
+            throw new UnsupportedOperationException(
+                    "the program was built without arrays of " + name + Classes.advice(name));
         }
         return array;
     }
@@ -364,7 +371,7 @@ public final class Class<T> implements Serializable, Type {
             }
             return other != null;
         }
-        for (Class<?> implemented : other.allInterfaces) {
+        for (Class<?> implemented : other.allInterfaces()) {
             if (implemented == wanted) {
                 return true;
             }
@@ -547,8 +554,10 @@ public final class Class<T> implements Serializable, Type {
         for (int i = 0; parameters != null && i < parameters.length; i++) {
             text.append(i == 0 ? "" : ",").append(parameters[i] == null ? "null" : parameters[i].name);
         }
-        boolean isCertain = application || Metadata.has(this, method.equals("<init>") ? Metadata.ALL_CONSTRUCTORS : Metadata.ALL_METHODS);
-        return text.append(isCertain ? ")" : "), or the program was built without it" + Classes.advice(name)).toString();
+        boolean isCertain = application
+                || Metadata.has(this, method.equals("<init>") ? Metadata.ALL_CONSTRUCTORS : Metadata.ALL_METHODS);
+        String ending = isCertain ? ")" : "), or the program was built without it" + Classes.advice(name);
+        return text.append(ending).toString();
     }
 
     private Field[] getDeclaredFields0(boolean publicOnly) {
@@ -578,7 +587,8 @@ public final class Class<T> implements Serializable, Type {
     @Needs("enclosing-methods")
     private Object[] getEnclosingMethod0() {
         int method = Metadata.of(this, Metadata.ENCLOSING_METHOD);
-        return hasEnclosingMethodInfo() ? new Object[] {getEnclosingClass(), Metadata.text(method, 0), Metadata.text(method, 1)} : null;
+        return !hasEnclosingMethodInfo() ? null
+                : new Object[] {getEnclosingClass(), Metadata.text(method, 0), Metadata.text(method, 1)};
     }
 
     private boolean hasEnclosingMethodInfo() {
@@ -595,7 +605,7 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public Class<?> getNestHost() {
-        return DefinedClass.of(this) != null ? DefinedClass.of(this).nestHost() : nestHost == null ? this : nestHost;
+        return isLoaded() ? loaded.nestHost() : nestHost == null ? this : nestHost;
     }
 
     private Class<?>[] getNestMembers0() {
@@ -629,11 +639,13 @@ public final class Class<T> implements Serializable, Type {
     }
 
     public Module getModule() {
-        return isLoaded() && application ? getClassLoader().getUnnamedModule() : application ? Module.UNNAMED : Module.LIBRARY;
+        return isLoaded() && application ? getClassLoader().getUnnamedModule()
+                : application ? Module.UNNAMED : Module.LIBRARY;
     }
 
     public Package getPackage() {
-        return primitive || isArray() ? null : isLoaded() && application ? getClassLoader().packageOf(this) : Packages.of(this);
+        return primitive || isArray() ? null
+                : isLoaded() && application ? getClassLoader().packageOf(this) : Packages.of(this);
     }
 
     public Object[] getSigners() {
@@ -642,7 +654,8 @@ public final class Class<T> implements Serializable, Type {
 
     private ProtectionDomain getProtectionDomain0() {
         DefinedClass defined = DefinedClass.of(this);
-        return defined != null && defined.domain != null ? defined.domain : new ProtectionDomain(new CodeSource(null, (CodeSigner[]) null), null);
+        return defined != null && defined.domain != null ? defined.domain
+                : new ProtectionDomain(new CodeSource(null, (CodeSigner[]) null), null);
     }
 
     @Alias

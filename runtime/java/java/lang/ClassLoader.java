@@ -8,6 +8,8 @@ import cortado.runtime.Classes;
 import cortado.runtime.ModuleLoader;
 import cortado.runtime.Parts;
 import cortado.runtime.Resources;
+import cortado.runtime.classfile.Strings;
+import cortado.runtime.vm.ArrayClass;
 import cortado.runtime.vm.Namespace;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,7 +35,7 @@ public abstract class ClassLoader {
     private final ClassLoader parent;
     private volatile ConcurrentHashMap<?, ?> values;
     private Module module;
-    private Namespace namespace;
+    private volatile Namespace namespace;
     private HashMap<String, Package> packages;
 
     protected ClassLoader() {
@@ -101,7 +103,8 @@ public abstract class ClassLoader {
     }
 
     protected final Class<?> findLoadedClass(String name) {
-        Class<?> known = Build.LOADS_CLASSES && name.indexOf('/') < 0 ? namespace().find(name.replace('.', '/')) : null;
+        Class<?> known = Build.LOADS_CLASSES && !Strings.has(name, '/')
+                ? namespace().find(Strings.slashed(name)) : null;
         return known == null && this == SYSTEM ? Classes.find(name) : known;
     }
 
@@ -146,10 +149,15 @@ public abstract class ClassLoader {
     @Unsupported("defining a class without --with interpreter")
     private static native Class<?> refuseToDefine();
 
-    /** For the runtime. */
+    /** For the runtime. It must not wait for the loader's lock, which a thread holds while it loads. */
     @SuppressWarnings("exports")
-    public final synchronized Namespace namespace() {
-        return namespace == null ? namespace = new Namespace(this) : namespace;
+    public final Namespace namespace() {
+        if (namespace == null) {
+            synchronized (Namespace.class) {
+                namespace = namespace == null ? new Namespace(this) : namespace;
+            }
+        }
+        return namespace;
     }
 
     /** Signatures are not checked. */
@@ -160,8 +168,8 @@ public abstract class ClassLoader {
         if (getDefinedPackage(name) != null) {
             throw new IllegalArgumentException(name);
         }
-        packages.put(name, new Package(name, specificationTitle, specificationVersion, specificationVendor, title, version,
-                vendor, sealBase, this));
+        packages.put(name, new Package(name, specificationTitle, specificationVersion, specificationVendor, title,
+                version, vendor, sealBase, this));
         return packages.get(name);
     }
 
@@ -272,10 +280,10 @@ public abstract class ClassLoader {
     }
 
     private static Class<?> findLoadable(String name, ClassLoader loader) throws ClassNotFoundException {
-        if (name.startsWith("[") && name.endsWith(";")) {
-            return find(name.startsWith("[L") ? name.substring(2, name.length() - 1) : name.substring(1), loader).arrayType();
+        if (name.startsWith("[")) {
+            return ArrayClass.named(name, loader);
         }
-        Class<?> known = name.startsWith("[") ? findBuiltIn(name, false) : loader.findLoadedClass(name);
+        Class<?> known = loader.findLoadedClass(name);
         return known != null ? known : loader.loadClass(name);
     }
 
@@ -285,8 +293,12 @@ public abstract class ClassLoader {
             return found;
         }
         // The message is the JVM's, since programs use it as a name. The advice shows in a stack trace.
+        Error advice = new LinkageError("if the class exists, the program was built without it" + Classes.advice(name));
+        if (Classes.ADVISES_BY_CAUSE) {
+            throw new ClassNotFoundException(name, advice);
+        }
         ClassNotFoundException missing = new ClassNotFoundException(name);
-        missing.addSuppressed(new LinkageError("if the class exists, the program was built without it" + Classes.advice(name)));
+        missing.addSuppressed(advice);
         throw missing;
     }
 

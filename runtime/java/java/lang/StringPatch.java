@@ -4,6 +4,7 @@ import cortado.annotation.Alias;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
 import cortado.annotation.Uninterruptible;
+import cortado.runtime.Build;
 import cortado.runtime.InternedStrings;
 import cortado.runtime.Parts;
 import cortado.runtime.Texts;
@@ -41,7 +42,7 @@ public final class StringPatch {
         }
         if (coder != other.coder) {
             // Where any object may have any class, the JDK's way would keep every toString.
-            return (StringPatch) (Object) (Parts.open()
+            return (StringPatch) (Object) (Parts.open() || Build.LOADS_CLASSES
                     ? new StringBuilder((String) (Object) this).append((String) (Object) other).toString()
                     : StringConcatHelper.simpleConcat(this, other));
         }

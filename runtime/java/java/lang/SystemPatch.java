@@ -7,6 +7,7 @@ import cortado.annotation.Replace;
 import cortado.annotation.Setting;
 import cortado.annotation.Unsupported;
 import cortado.runtime.ArrayCopy;
+import cortado.runtime.Build;
 import cortado.runtime.ObjectHeader;
 import cortado.runtime.Platform;
 import cortado.runtime.StandardInput;
@@ -19,8 +20,10 @@ import java.util.Properties;
 
 @Patch(replacesInitializer = true)
 public final class SystemPatch {
+    private static final int INPUT_BYTES = Build.IN_FIRMWARE ? 64 : 8192;
+
     // Not final, so that no initialiser takes them for constants.
-    @Replace public static InputStream in = new BufferedInputStream(new StandardInput());
+    @Replace public static InputStream in = new BufferedInputStream(new StandardInput(), INPUT_BYTES);
     @Replace public static PrintStream out = new PrintStream(new StandardOutput(1));
     @Replace public static PrintStream err = new PrintStream(new StandardOutput(2));
 

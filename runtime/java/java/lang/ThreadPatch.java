@@ -47,6 +47,9 @@ public final class ThreadPatch {
     /** The first piece of its stack for the interpreter. */
     public Stack slots;
 
+    /** How many initialisers of compiled classes it is running. Only a program with the loader counts them. */
+    public int compiledInitializers;
+
     private volatile Thread.State state;
 
     private ThreadPatch() {}

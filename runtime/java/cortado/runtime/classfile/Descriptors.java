@@ -1,5 +1,7 @@
 package cortado.runtime.classfile;
 
+import cortado.runtime.Texts;
+
 /** Names, and the descriptors of fields and methods (JVMS 4.2, 4.3). The public methods take only well-formed ones. */
 public final class Descriptors {
     public static final String OBJECT = "java/lang/Object";
@@ -31,7 +33,7 @@ public final class Descriptors {
         while (descriptor.charAt(at) == '[') {
             at++;
         }
-        return (descriptor.charAt(at) == 'L' ? descriptor.indexOf(';', at) : at) + 1;
+        return (descriptor.charAt(at) == 'L' ? Strings.find(descriptor, ';', at) : at) + 1;
     }
 
     /** The index of a method's result. A search for the parenthesis would not do, as a class's name may have one. */
@@ -70,7 +72,7 @@ public final class Descriptors {
 
     /** The name of the array whose elements are of this class or array. */
     public static String arrayOf(String name) {
-        return isArray(name) ? "[" + name : "[L" + name + ";";
+        return isArray(name) ? "[".concat(name) : Texts.join("[L", name, ";");
     }
 
     /** Whether a part of the text is a name with none of the {@code banned}, or several with slashes between them. */
@@ -78,7 +80,7 @@ public final class Descriptors {
         char last = '/';
         for (int at = start; at < end; at++) {
             char next = text.charAt(at);
-            if (next == '.' || next == ';' || next == '[' || next == '/' && last == '/' || banned.indexOf(next) >= 0) {
+            if (next == '.' || next == ';' || next == '[' || next == '/' && last == '/' || Strings.has(banned, next)) {
                 return false;
             }
             last = next;
@@ -86,7 +88,8 @@ public final class Descriptors {
         return last != '/';
     }
 
-    static boolean isFieldType(String text) {
+    /** This one takes any text. */
+    public static boolean isFieldType(String text) {
         return endOfType(text, 0) == text.length();
     }
 
@@ -105,9 +108,9 @@ public final class Descriptors {
             at++;
         }
         if (charAt(text, at) != 'L') {
-            return "ZBCSIJFD".indexOf(charAt(text, at)) >= 0 ? at + 1 : -1;
+            return Strings.has("ZBCSIJFD", charAt(text, at)) ? at + 1 : -1;
         }
-        int end = text.indexOf(';', at);
+        int end = Strings.find(text, ';', at);
         return isName(text, at + 1, end, "") ? end + 1 : -1;
     }
 

@@ -2,10 +2,19 @@ package cortado.runtime.classfile;
 
 /** Numbers strings from 0, in the order that they are first seen. It takes far less ROM and heap than a map. */
 public final class Names {
-    private String[] texts = new String[4];
+    private String[] texts;
     /** Open addressing, at most half full. Each holds a number plus one. */
-    private int[] slots = new int[8];
+    private int[] slots;
     private int count;
+
+    public Names() {
+        this(4);
+    }
+
+    private Names(int room) {
+        texts = new String[room];
+        slots = new int[2 * room];
+    }
 
     public String text(int number) {
         return texts[number];
@@ -17,22 +26,23 @@ public final class Names {
     }
 
     public int number(String text) {
+        if (count == texts.length) {
+            grow();
+        }
         int slot = slotOf(text);
         if (slots[slot] != 0) {
             return slots[slot] - 1;
         }
         texts[count++] = text;
         slots[slot] = count;
-        if (count == texts.length) {
-            grow();
-        }
         return count - 1;
     }
 
     /** Adds a row of four 16-bit values, and tells whether it is new. */
     boolean add(int first, int second, int third, int fourth) {
         int before = count;
-        return number(new String(new char[] {(char) first, (char) second, (char) third, (char) fourth})) == before;
+        char[] row = {(char) first, (char) second, (char) third, (char) fourth};
+        return number(new String(row, 0, row.length)) == before;
     }
 
     private int slotOf(String text) {
@@ -47,13 +57,13 @@ public final class Names {
         }
     }
 
+    /** If the heap or the stack runs out, nothing has changed. */
     private void grow() {
-        String[] old = texts;
-        texts = new String[2 * count];
-        slots = new int[4 * count];
-        count = 0;
-        for (String text : old) {
-            number(text);
+        Names larger = new Names(2 * count);
+        for (String text : texts) {
+            larger.number(text);
         }
+        texts = larger.texts;
+        slots = larger.slots;
     }
 }

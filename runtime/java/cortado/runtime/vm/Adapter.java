@@ -16,6 +16,9 @@ final class Adapter extends Routine {
 
     Conversion outcome;
 
+    /** Whether the arguments can stay in the caller's slots. */
+    boolean onlyCasts;
+
     private final Link target;
 
     Adapter(Class<?> holder, String name, String descriptor, int flags, Link target) {
@@ -23,8 +26,39 @@ final class Adapter extends Routine {
         this.target = target;
     }
 
+    boolean needsOnlyCasts() {
+        boolean isPlain = captured.length == 0 && outcome.isAtMostCast();
+        for (Conversion argument : arguments) {
+            isPlain &= argument.isAtMostCast();
+        }
+        return isPlain;
+    }
+
     @Override
     void run(Stack stack, int base) {
+        if (onlyCasts) {
+            runInPlace(stack, base);
+        } else {
+            runInOwnSlots(stack, base);
+        }
+    }
+
+    /** The arguments move down over the receiver. */
+    private void runInPlace(Stack stack, int base) {
+        int last = base + slots - 1;
+        for (int at = base; at < last; at++) {
+            stack.ints[at] = stack.ints[at + 1];
+            stack.references[at] = stack.references[at + 1];
+        }
+        stack.references[last] = null;
+        for (int i = 0, at = base; i < arguments.length; at += arguments[i++].takes) {
+            arguments[i].apply(stack, at);
+        }
+        target.run(stack, base);
+        outcome.apply(stack, base);
+    }
+
+    private void runInOwnSlots(Stack stack, int base) {
         int room = 2 * arguments.length + 4;
         Stack own = stack.withRoom(room);
         int start = own.reserve(room);

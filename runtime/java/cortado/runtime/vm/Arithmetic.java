@@ -82,8 +82,8 @@ public final class Arithmetic {
     }
 
     /**
-     * A double has more than twice the digits of a float, so rounding its result again gives the right float. That saves
-     * a CPU with no float unit a second set of routines.
+     * A double has more than twice the digits of a float, so rounding its result again gives the right float. That
+     * saves a CPU with no float unit a second set of routines.
      */
     @NoStackCheck
     private static long onFloats(int opcode, float x, float y) {

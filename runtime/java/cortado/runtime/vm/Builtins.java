@@ -14,14 +14,16 @@ final class Builtins {
 
     /** Null if it is an ordinary one. */
     static Routine find(Linker linker, int opcode, Class<?> named, String name, String descriptor) {
-        if (opcode == INVOKEVIRTUAL && named.isArray() && name.equals("clone") && descriptor.equals("()Ljava/lang/Object;")) {
+        if (opcode == INVOKEVIRTUAL && named.isArray() && name.equals("clone")
+                && descriptor.equals("()Ljava/lang/Object;")) {
             return new Copy(named, name, descriptor);
         }
         if (opcode == INVOKESTATIC && named == Class.class && name.equals("forName")
                 && descriptor.equals("(Ljava/lang/String;)Ljava/lang/Class;")) {
             return new Lookup(descriptor, linker.namespace.loader);
         }
-        return Parts.loadedHandles() && opcode == INVOKEVIRTUAL ? Handles.polymorphic(linker, named, name, descriptor) : null;
+        boolean mayBeOfHandle = Parts.loadedHandles() && opcode == INVOKEVIRTUAL;
+        return mayBeOfHandle ? Handles.polymorphic(linker, named, name, descriptor) : null;
     }
 
     private static final class Copy extends Routine {

@@ -66,12 +66,13 @@ public final class CallLink extends Link {
 
     private Routine searchSlowly(Class<?> type) {
         if (!routine.holder.isSupertypeOf(type)) {
-            throw new IncompatibleClassChangeError(
-                    Texts.join("Class ", type.getName(), " does not implement the requested interface ", routine.holder.getName()));
+            throw new IncompatibleClassChangeError(Texts.join("Class ", type.getName(),
+                    " does not implement the requested interface ", routine.holder.getName()));
         }
         Routine selected = routine.is(Flags.PRIVATE) ? routine : Selection.select(type, routine);
         if (selected instanceof LoadedMethod && !selected.is(Flags.PUBLIC | Flags.PRIVATE)) {
-            throw Errors.inaccessible(routine.holder, Errors.member(selected.holder, selected.name, selected.descriptor));
+            String method = Errors.member(selected.holder, selected.name, selected.descriptor);
+            throw Errors.inaccessible(routine.holder, method);
         }
         return type.loaded.remember(routine, hash, selected);
     }

@@ -35,7 +35,8 @@ final class Concatenation extends Routine {
             }
         }
         texts[count] = text.toString();
-        Sites.require(count == types.length && links.linker.namespace.ofType(Kinds.result(descriptor), 0).isSupertypeOf(String.class));
+        Class<?> wanted = links.linker.namespace.ofType(Kinds.result(descriptor), 0);
+        Sites.require(count == types.length && wanted.isSupertypeOf(String.class));
     }
 
     @Override

@@ -5,14 +5,15 @@ import static cortado.runtime.classfile.Opcodes.INVOKEVIRTUAL;
 
 import cortado.runtime.Texts;
 import cortado.runtime.TypeChecks;
+import cortado.runtime.classfile.Strings;
 
 /** Turns a value of one type into another, as a lambda's class does. Types are descriptors. */
 final class Conversion {
     static final String OBJECT = "Ljava/lang/Object;";
 
     private static final String PRIMITIVES = "ZBCSIJFD";
-    private static final String[] BOXES = {"Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"};
-    private static final String[] KEYWORDS = {"boolean", "byte", "char", "short", "int", "long", "float", "double"};
+    private static final String BOXES = "Boolean Byte Character Short Integer Long Float Double ";
+    private static final String KEYWORDS = "boolean byte char short int long float double ";
 
     /** How many slots the value takes before, and how many after. */
     final int takes;
@@ -39,7 +40,8 @@ final class Conversion {
         boolean givesObject = Kinds.of(target) == Kinds.REFERENCE;
         if (Kinds.of(source) != Kinds.REFERENCE) {
             if (givesObject) {
-                box = linker.library(INVOKESTATIC, boxName(source), "valueOf", Texts.join("(", from, ")", boxType(source)));
+                String descriptor = Texts.join("(", from, ")", boxType(source));
+                box = linker.library(INVOKESTATIC, boxName(source), "valueOf", descriptor);
             }
         } else if (givesObject) {
             firstCast = through.equals(from) ? null : linker.namespace.ofType(through, 0);
@@ -48,7 +50,7 @@ final class Conversion {
             source = boxed != 0 ? boxed : target;
             String holder = boxed != 0 || target == 'Z' || target == 'C' ? boxName(source) : "java/lang/Number";
             firstCast = linker.namespace.load(holder);
-            String getter = KEYWORDS[PRIMITIVES.indexOf(source)].concat("Value");
+            String getter = wordFor(source, KEYWORDS).concat("Value");
             unbox = linker.library(INVOKEVIRTUAL, holder, getter, "()".concat(String.valueOf(source)));
         }
         if (!givesObject && Kinds.of(source) != Kinds.of(target)) {
@@ -59,7 +61,12 @@ final class Conversion {
         }
     }
 
-    /** The value is in a slot that has another free one after it. */
+    /** Whether it leaves the value as it is. */
+    boolean isAtMostCast() {
+        return unbox == null && opcode == 0 && box == null && takes == gives;
+    }
+
+    /** The value is in a slot that has another free one after it, unless this is at most a cast. */
     void apply(Stack stack, int at) {
         if (firstCast != null) {
             TypeChecks.checkCast(stack.references[at], firstCast);
@@ -79,7 +86,11 @@ final class Conversion {
     }
 
     static String boxName(char primitive) {
-        return "java/lang/".concat(BOXES[PRIMITIVES.indexOf(primitive)]);
+        return "java/lang/".concat(wordFor(primitive, BOXES));
+    }
+
+    private static String wordFor(char primitive, String words) {
+        return Strings.word(words, Strings.find(PRIMITIVES, primitive, 0));
     }
 
     private static String boxType(char primitive) {

@@ -6,6 +6,7 @@ import cortado.runtime.classfile.ClassFile;
 import cortado.runtime.classfile.Descriptors;
 import cortado.runtime.classfile.Flags;
 import cortado.runtime.classfile.Member;
+import cortado.runtime.classfile.Strings;
 import cortado.runtime.verify.Verifier;
 import java.security.ProtectionDomain;
 
@@ -29,7 +30,8 @@ public final class DefinedClass extends LoadedClass {
         for (int i = 0; i < interfaces.length; i++) {
             interfaces[i] = namespace.load(file.interfaces[i]);
         }
-        create(file.name.replace('/', '.'), file.flags, namespace.load(file.superName), interfaces, types(0), types(Flags.STATIC));
+        Class<?> parent = namespace.load(file.superName);
+        create(Strings.dotted(file.name), file.flags, parent, interfaces, types(0), types(Flags.STATIC));
         links = new Links(this);
         Routine[] declared = new Routine[file.methods.length];
         for (int i = 0; i < declared.length; i++) {
@@ -60,6 +62,7 @@ public final class DefinedClass extends LoadedClass {
     }
 
     /** A class whose claim to a nest the host does not confirm is its own host (JVMS 5.4.4). */
+    @Override
     public Class<?> nestHost() {
         if (nestHost == null) {
             nestHost = file.nestHost == null ? mirror : confirmedHost();
@@ -98,12 +101,13 @@ public final class DefinedClass extends LoadedClass {
     @Override
     void runInitializer() {
         for (int i = 0; i < file.fields.length; i++) {
-            if (file.fields[i].constantValue != 0) {
+            int constant = file.fields[i].constantValue;
+            if (constant != 0) {
                 Variable field = fieldAt(i);
                 if (field.kind == Kinds.REFERENCE) {
-                    Atomics.storeReference(mirror, field.offset, file.pool.string(file.fields[i].constantValue).intern());
+                    Atomics.storeReference(mirror, field.offset, file.pool.string(constant).intern());
                 } else {
-                    field.storeBits(mirror, links.bits(file.fields[i].constantValue));
+                    field.storeBits(mirror, links.bits(constant));
                 }
             }
         }
@@ -133,7 +137,8 @@ public final class DefinedClass extends LoadedClass {
         Routine[] table = new Routine[count];
         for (int i = 0; i < inherited; i++) {
             Routine named = virtuals[i] = parent.virtuals[i];
-            table[i] = method(named.name, named.descriptor) == null ? parent.mirror.routines[i] : Selection.select(mirror, named);
+            boolean isDeclared = method(named.name, named.descriptor) != null;
+            table[i] = isDeclared ? Selection.select(mirror, named) : parent.mirror.routines[i];
         }
         for (Routine method : methods) {
             if (Selection.canVary(method)) {
@@ -150,7 +155,8 @@ public final class DefinedClass extends LoadedClass {
         } catch (LinkageError unloadable) {
             return mirror;
         }
-        boolean confirms = host != null && Selection.sharePackage(mirror, host.mirror) && Surroundings.lists(host.file.nestMembers, file.name);
+        boolean confirms = host != null && Selection.sharePackage(mirror, host.mirror)
+                && Surroundings.lists(host.file.nestMembers, file.name);
         return confirms ? host.mirror : mirror;
     }
 }

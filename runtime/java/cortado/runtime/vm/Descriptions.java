@@ -4,6 +4,8 @@ import cortado.annotation.Needs;
 import cortado.runtime.Address;
 import cortado.runtime.LoadedMirrors;
 import cortado.runtime.Metadata;
+import cortado.runtime.Texts;
+import cortado.runtime.classfile.Attributes;
 import cortado.runtime.classfile.ClassFile;
 import cortado.runtime.classfile.Flags;
 import cortado.runtime.classfile.Member;
@@ -18,11 +20,13 @@ import java.util.function.ToIntFunction;
 public final class Descriptions {
     private static final int INDEX_BITS = 16;
     private static final int TAGS = (1 << 15) - 1;
-    private static final int WHOLE = Metadata.ALL_FIELDS | Metadata.ALL_METHODS | Metadata.ALL_CONSTRUCTORS | Metadata.ALLOCATABLE;
+    private static final int WHOLE =
+            Metadata.ALL_FIELDS | Metadata.ALL_METHODS | Metadata.ALL_CONSTRUCTORS | Metadata.ALLOCATABLE;
 
     /** In the order that a declaration's record has them. */
     private static final String[] ANNOTATIONS = {
-        "RuntimeVisibleAnnotations", "RuntimeVisibleParameterAnnotations", "AnnotationDefault", "RuntimeVisibleTypeAnnotations",
+        "RuntimeVisibleAnnotations", "RuntimeVisibleParameterAnnotations",
+        "AnnotationDefault", "RuntimeVisibleTypeAnnotations",
     };
 
     private static int lastTag;
@@ -65,7 +69,8 @@ public final class Descriptions {
 
     /** What an enum's {@code values} gives; null if the class is not an enum. */
     public static Object enumConstants(Class<?> type) {
-        Routine values = type.isEnum() ? type.loaded.method("values", "()[L" + type.getName().replace('.', '/') + ";") : null;
+        String descriptor = Texts.join("()[L", type.getName().replace('.', '/'), ";");
+        Routine values = type.isEnum() ? type.loaded.method("values", descriptor) : null;
         if (values == null || !values.is(Flags.STATIC)) {
             return null;
         }
@@ -114,7 +119,8 @@ public final class Descriptions {
         int count = 0;
         for (int i = 0; i < methods.length; i++) {
             if (!file.methods[i].name.equals("<clinit>")) {
-                methods[count++] = ofMember(file.methods[i], add(new Target(type.methods[i], false)), add(new Target(type.methods[i], true)));
+                int target = add(new Target(type.methods[i], false));
+                methods[count++] = ofMember(file.methods[i], target, add(new Target(type.methods[i], true)));
             }
         }
         int enclosing = file.attribute("EnclosingMethod");
@@ -133,11 +139,13 @@ public final class Descriptions {
     }
 
     private int ofMember(Member member, int target, int exactTarget) {
-        return declaration(member.name, member.descriptor, member.flags, name -> file.attribute(member.attributes, name), target, exactTarget);
+        ToIntFunction<String> attributes = name -> file.attribute(member.attributes, name);
+        return declaration(member.name, member.descriptor, member.flags, attributes, target, exactTarget);
     }
 
     /** @param attributes gives the offset of an attribute's contents, or 0 */
-    private int declaration(String name, String descriptor, int flags, ToIntFunction<String> attributes, int target, int exactTarget) {
+    private int declaration(String name, String descriptor, int flags, ToIntFunction<String> attributes,
+            int target, int exactTarget) {
         int[] record = new int[Metadata.PARAMETERS + 1];
         record[Metadata.NAME] = add(name);
         record[Metadata.DESCRIPTOR] = add(descriptor);
@@ -148,7 +156,10 @@ public final class Descriptions {
         record[Metadata.SIGNATURE] = signature == 0 ? 0 : add(file.pool.utf8(file.u2(signature)));
         for (int i = 0; i < ANNOTATIONS.length; i++) {
             int start = attributes.applyAsInt(ANNOTATIONS[i]);
-            record[Metadata.ANNOTATIONS + i] = start == 0 ? 0 : add(Arrays.copyOfRange(file.bytes, start, start + file.s4(start - 4)));
+            if (start != 0) {
+                int end = Attributes.end(file.pool, start);
+                record[Metadata.ANNOTATIONS + i] = add(Arrays.copyOfRange(file.bytes, start, end));
+            }
         }
         if (exactTarget != 0) {
             record[Metadata.EXCEPTIONS] = exceptions(attributes.applyAsInt("Exceptions"));
@@ -177,7 +188,8 @@ public final class Descriptions {
         int[] records = new int[table == 0 ? 0 : file.u2(table)];
         for (int i = 0, row = table + 2; i < records.length; i++) {
             int attributes = row + 4;
-            records[i] = declaration(file.pool.utf8(file.u2(row)), file.pool.utf8(file.u2(row + 2)), 0, name -> file.attribute(attributes, name), 0, 0);
+            records[i] = declaration(file.pool.utf8(file.u2(row)), file.pool.utf8(file.u2(row + 2)), 0,
+                    name -> file.attribute(attributes, name), 0, 0);
             row = file.endOfAttributes(attributes);
         }
         return add(records);

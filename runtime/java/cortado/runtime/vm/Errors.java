@@ -4,6 +4,7 @@ import cortado.runtime.Classes;
 import cortado.runtime.Metadata;
 import cortado.runtime.Texts;
 import cortado.runtime.classfile.Descriptors;
+import cortado.runtime.classfile.Strings;
 
 /** The messages of linkage errors. */
 final class Errors {
@@ -23,10 +24,14 @@ final class Errors {
 
     /** Programs take the message for the name of a class of their own, so there the advice shows only in a trace. */
     static LinkageError missingClass(String name, ClassNotFoundException cause) {
-        String advice = Classes.advice(name.replace('/', '.'));
+        String advice = Classes.advice(Strings.dotted(name));
         NoClassDefFoundError error = new NoClassDefFoundError(name.startsWith("java/") ? name.concat(advice) : name);
-        error.initCause(cause);
-        error.addSuppressed(new LinkageError("if the class is the host's, it was left out".concat(advice)));
+        String hint = "if the class is the host's, it was left out".concat(advice);
+        if (Classes.ADVISES_BY_CAUSE) {
+            error.initCause(new LinkageError(hint, cause));
+        } else {
+            error.initCause(cause).addSuppressed(new LinkageError(hint));
+        }
         return error;
     }
 

@@ -22,11 +22,23 @@ final class Exports {
         int list = Metadata.ofCompiled(type, Metadata.EXPORTS);
         for (int i = Metadata.count(list); --i >= 0; ) {
             int record = Metadata.item(list, i);
-            if (Metadata.isText(record, Metadata.NAME, name) && Metadata.isText(record, Metadata.DESCRIPTOR, descriptor)) {
+            boolean hasName = Metadata.isText(record, Metadata.NAME, name);
+            if (hasName && Metadata.isText(record, Metadata.DESCRIPTOR, descriptor)) {
                 return record;
             }
         }
         return 0;
+    }
+
+    /** Whether a compiled interface declares a default method. Its fields are all static. */
+    static boolean hasDefaults(Class<?> type) {
+        int list = Metadata.ofCompiled(type, Metadata.EXPORTS);
+        for (int i = Metadata.count(list); --i >= 0; ) {
+            if ((Metadata.item(Metadata.item(list, i), Metadata.MODIFIERS) & (Flags.ABSTRACT | Flags.STATIC)) == 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     static Routine method(Class<?> type, String name, String descriptor) {

@@ -17,7 +17,7 @@ public final class FieldLink extends Link {
     public final Variable field;
     public final int opcode;
 
-    /** The verifier lets any object stand for an interface, and compiled code does not. So a store must test for this. */
+    /** A store must test for this: the verifier lets any object stand for an interface, and compiled code does not. */
     public final Class<?> required;
 
     /** The field's kind if it is a whole int or reference that needs no care; else -1. */
@@ -33,7 +33,7 @@ public final class FieldLink extends Link {
         this.opcode = opcode;
         this.required = required;
         boolean isPlain = !field.is(Flags.VOLATILE) && required == null;
-        plainKind = !isPlain ? -1 : field.type == 'I' ? Kinds.INT : field.kind == Kinds.REFERENCE ? Kinds.REFERENCE : -1;
+        plainKind = isPlain && (field.type == 'I' || field.kind == Kinds.REFERENCE) ? field.kind : -1;
         gives = opcode == GETFIELD || opcode == GETSTATIC ? Kinds.slots(field.kind) : 0;
         takes = (field.is(Flags.STATIC) ? 0 : 1) + Kinds.slots(field.kind) - gives;
         if (field.is(Flags.STATIC)) {

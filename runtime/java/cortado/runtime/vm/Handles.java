@@ -52,7 +52,8 @@ final class Handles {
         for (int i = 0; i < constants.length; i++) {
             constants[i] = valueOf(links, bootstrap[1 + i]);
         }
-        return Dynamic.bootstrap((MethodHandle) valueOf(links, bootstrap[0]), links.linker.caller, links.file.pool.memberName(index), type, constants);
+        MethodHandle method = (MethodHandle) valueOf(links, bootstrap[0]);
+        return Dynamic.bootstrap(method, links.linker.caller, links.file.pool.memberName(index), type, constants);
     }
 
     private static Object valueOf(Links links, int index) {
@@ -74,7 +75,8 @@ final class Handles {
         String name = pool.memberName(member);
         try {
             if (kind < Pool.REF_INVOKE_VIRTUAL) {
-                return Dynamic.fieldHandle(holder, name, links.linker.namespace.ofType(pool.memberType(member), 0), kind, caller);
+                Class<?> type = links.linker.namespace.ofType(pool.memberType(member), 0);
+                return Dynamic.fieldHandle(holder, name, type, kind, caller);
             }
             MethodType type = typeOf(links.linker, pool.memberType(member));
             return kind == Pool.REF_NEW_INVOKE_SPECIAL ? Dynamic.constructorHandle(holder, name, type, kind, caller)
@@ -85,7 +87,8 @@ final class Handles {
     }
 
     private static MethodType typeOf(Linker linker, String descriptor) {
-        return MethodType.methodType(Classes.ofResult(linker.caller, descriptor), Classes.ofParameters(linker.caller, descriptor));
+        Class<?> result = Classes.ofResult(linker.caller, descriptor);
+        return MethodType.methodType(result, Classes.ofParameters(linker.caller, descriptor));
     }
 
     /** A call of the handle that is its receiver, or of the target of a call site. */
@@ -103,7 +106,8 @@ final class Handles {
         void run(Stack stack, int base) {
             try {
                 Object[] arguments = Boxed.arguments(this, stack, base);
-                Boxed.give(this, type.returnType(), stack, base, call(site != null ? null : stack.references[base], arguments));
+                Object value = call(site != null ? null : stack.references[base], arguments);
+                Boxed.give(this, type.returnType(), stack, base, value);
             } catch (Throwable thrown) {
                 Exceptions.raiseAgain(thrown);
             }

@@ -54,7 +54,8 @@ public final class Instructions {
                 stack.set(sp, constantKind(opcode), constant(opcode));
                 sp += Kinds.slots(constantKind(opcode));
             }
-            case LDC, LDC_W, LDC2_W -> sp = pushConstant(links, opcode == LDC ? file.u1(pc + 1) : file.u2(pc + 1), stack, sp);
+            case LDC, LDC_W, LDC2_W ->
+                sp = pushConstant(links, opcode == LDC ? file.u1(pc + 1) : file.u2(pc + 1), stack, sp);
             case POP2 -> stack.clear(sp -= 2, sp + 2);
             case DUP_X1, DUP_X2, DUP2, DUP2_X1, DUP2_X2 -> {
                 int copied = opcode < DUP2 ? 1 : 2;
@@ -73,7 +74,8 @@ public final class Instructions {
                 stack.references[sp - 2] = reference;
             }
             case NEWARRAY, ANEWARRAY -> {
-                Object type = opcode == NEWARRAY ? ArrayClass.ofOperand(file.u1(pc + 1)) : ((ValueLink) links.get(file.u2(pc + 1), opcode)).value;
+                Object type = opcode == NEWARRAY ? ArrayClass.ofOperand(file.u1(pc + 1))
+                        : ((ValueLink) links.get(file.u2(pc + 1), opcode)).value;
                 Object array = newArray((Class<?>) type, stack.ints[sp - 1]);
                 stack.references[sp - 1] = array;
             }
@@ -185,8 +187,7 @@ public final class Instructions {
                 Instructions.run(links, pc, stack, base + slots);
                 return;
             }
-            int key = opcode == INVOKEDYNAMIC ? -pc : opcode == PUTFIELD || opcode == PUTSTATIC ? method.keyOfStore(opcode) : opcode;
-            links.get(links.file.u2(pc + 1), key).run(stack, base);
+            links.get(links.file.u2(pc + 1), opcode == INVOKEDYNAMIC ? -pc : method.keyOf(opcode)).run(stack, base);
         }
     }
 }

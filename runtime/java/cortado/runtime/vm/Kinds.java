@@ -3,6 +3,7 @@ package cortado.runtime.vm;
 import cortado.annotation.Inline;
 import cortado.annotation.Uninterruptible;
 import cortado.runtime.Build;
+import cortado.runtime.Texts;
 import cortado.runtime.classfile.Descriptors;
 
 /** The types that bytecode computes with, in the order of its opcodes. */
@@ -54,7 +55,8 @@ public final class Kinds {
     /** An int as a variable of the type holds it. */
     @Uninterruptible
     static int narrow(int value, char type) {
-        return type == 'Z' ? value & 1 : type == 'B' ? (byte) value : type == 'C' ? (char) value : type == 'S' ? (short) value : value;
+        return type == 'Z' ? value & 1 : type == 'B' ? (byte) value
+                : type == 'C' ? (char) value : type == 'S' ? (short) value : value;
     }
 
     /** The descriptor of each of a method's parameters, after those of {@code leading} others that are left null. */
@@ -76,6 +78,6 @@ public final class Kinds {
 
     /** The descriptor of a class or an array with this internal name. */
     static String descriptorOf(String name) {
-        return Descriptors.isArray(name) ? name : "L" + name + ";";
+        return Descriptors.isArray(name) ? name : Texts.join("L", name, ";");
     }
 }

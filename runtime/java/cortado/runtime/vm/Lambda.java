@@ -3,6 +3,7 @@ package cortado.runtime.vm;
 import static cortado.runtime.classfile.Opcodes.NEW;
 
 import cortado.runtime.Allocator;
+import cortado.runtime.Build;
 import cortado.runtime.Fences;
 import cortado.runtime.Texts;
 import cortado.runtime.classfile.Flags;
@@ -53,7 +54,9 @@ final class Lambda extends Routine {
             letters[i] = capturedTypes[i].charAt(0);
         }
         String className = Texts.join(links.linker.caller.getName(), "$$Lambda$", Texts.decimal(++count));
-        type = new LoadedClass(links.linker.namespace, className, Flags.FINAL | Flags.SYNTHETIC, Object.class, interfaces, letters);
+        int classFlags = Flags.FINAL | Flags.SYNTHETIC;
+        type = new LoadedClass(links.linker.namespace, className, classFlags, Object.class, interfaces, letters);
+        type.creator = links.linker.caller;
         captured = new Variable[letters.length];
         for (int i = 0; i < letters.length; i++) {
             captured[i] = new Variable(type.mirror, letters[i], 0, null, type.fields.offsets[i]);
@@ -63,7 +66,8 @@ final class Lambda extends Routine {
         Sites.require(bridges >= 0 && bridges < bootstrap.length);
         Routine[] methods = new Routine[1 + bridges];
         for (int i = 0; i < methods.length; i++) {
-            methods[i] = adapter(links, bootstrap, method, pool.methodType(bootstrap[i == 0 ? ERASED_TYPE : next++]), capturedTypes);
+            String erased = pool.methodType(bootstrap[i == 0 ? ERASED_TYPE : next++]);
+            methods[i] = adapter(links, bootstrap, method, erased, capturedTypes);
         }
         type.methods = methods;
     }
@@ -90,7 +94,8 @@ final class Lambda extends Routine {
         int member = pool.handleMember(bootstrap[TARGET]);
         Sites.require(kind >= Pool.REF_INVOKE_VIRTUAL);
         boolean constructs = kind == Pool.REF_NEW_INVOKE_SPECIAL;
-        String named = Kinds.descriptorOf(kind == Pool.REF_INVOKE_SPECIAL ? links.file.name : pool.className(pool.memberClass(member)));
+        String holder = kind == Pool.REF_INVOKE_SPECIAL ? links.file.name : pool.className(pool.memberClass(member));
+        String named = Kinds.descriptorOf(holder);
         boolean hasReceiver = !constructs && kind != Pool.REF_INVOKE_STATIC;
         String[] wanted = Kinds.parameters(pool.memberType(member), hasReceiver ? 1 : 0);
         if (hasReceiver) {
@@ -106,11 +111,14 @@ final class Lambda extends Routine {
         adapter.allocation = constructs ? (ValueLink) links.resolve(pool.memberClass(member), NEW) : null;
         adapter.arguments = new Conversion[wanted.length];
         for (int i = 0; i < wanted.length; i++) {
-            boolean isCaptured = i < capturedTypes.length;
-            adapter.arguments[i] = new Conversion(links.linker, isCaptured ? capturedTypes[i] : given[i], isCaptured ? capturedTypes[i] : promised[i], wanted[i]);
+            if (i < capturedTypes.length) {
+                given[i] = promised[i] = capturedTypes[i];
+            }
+            adapter.arguments[i] = new Conversion(links.linker, given[i], promised[i], wanted[i]);
         }
         String produced = constructs ? named : Kinds.result(pool.memberType(member));
         adapter.outcome = new Conversion(links.linker, produced, produced, Kinds.result(erased));
+        adapter.onlyCasts = Build.FOR_SPEED && kind == Pool.REF_INVOKE_STATIC && adapter.needsOnlyCasts();
         return adapter;
     }
 }

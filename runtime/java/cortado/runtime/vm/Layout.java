@@ -19,7 +19,8 @@ final class Layout {
         for (int step = -3; step <= 3; step++) {
             int size = step < 0 ? 8 >> -step : 8 >> step;
             for (int i = 0; i < types.length; i++) {
-                if (types[i] != 0 && offsets[i] == 0 && Kinds.bytes(types[i]) == size && (step >= 0 || (start & 2 * size - 1) == size)) {
+                boolean waits = types[i] != 0 && offsets[i] == 0 && Kinds.bytes(types[i]) == size;
+                if (waits && (step >= 0 || (start & 2 * size - 1) == size)) {
                     offsets[i] = start + size - 1 & -size;
                     start = offsets[i] + size;
                     count += Kinds.of(types[i]) == Kinds.REFERENCE ? 1 : 0;

@@ -2,6 +2,7 @@ package cortado.runtime.vm;
 
 import cortado.annotation.Inline;
 import cortado.annotation.NoStackCheck;
+import cortado.runtime.ClassState;
 import cortado.runtime.Classes;
 import cortado.runtime.Metadata;
 
@@ -19,7 +20,8 @@ public abstract class Link {
     abstract void run(Stack stack, int base);
 
     final void mustInitialize(Class<?> type) {
-        boolean isDone = type.loaded != null ? type.loaded.isInitialized() : Metadata.ofCompiled(type, Metadata.INITIALIZER) == 0;
+        boolean isDone = type.loaded != null ? type.loaded.isInitialized()
+                : Metadata.ofCompiled(type, Metadata.INITIALIZER) == 0;
         pending = isDone ? null : type;
     }
 
@@ -31,14 +33,19 @@ public abstract class Link {
         }
     }
 
+    /** If the class has been initialised meanwhile, this takes no stack to speak of. */
+    @NoStackCheck
     private void initialize() {
         Class<?> type = pending;
-        if (type != null) {
+        if (type == null) {
+            return;
+        }
+        if (type.loaded == null || !type.loaded.isInitialized()) {
             Classes.initialize(type);
-            // The initialiser may still be running in this thread, and then others must wait.
-            if (type.loaded == null || type.loaded.isInitialized()) {
-                pending = null;
-            }
+        }
+        // The initialiser may still be running in this thread, and then others must wait.
+        if (type.loaded == null ? !ClassState.isInCompiledInitializer() : type.loaded.isInitialized()) {
+            pending = null;
         }
     }
 }

@@ -72,7 +72,8 @@ final class Linker {
         if (method == null || name.equals(Descriptors.CONSTRUCTOR) && method.holder != named) {
             throw Errors.missingMember(named, name, descriptor);
         }
-        check(named, method.holder, method.flags, opcode == INVOKESTATIC, "method ".concat(Errors.member(method.holder, name, descriptor)));
+        String what = "method ".concat(Errors.member(method.holder, name, descriptor));
+        check(named, method.holder, method.flags, opcode == INVOKESTATIC, what);
         Namespace.constrain(method.holder, caller, descriptor);
         if (opcode == INVOKESPECIAL) {
             method = special(named, method);
@@ -116,7 +117,8 @@ final class Linker {
         if (resolved.name.charAt(0) != '<' && named != caller && !named.isInterface() && named.isSupertypeOf(caller)) {
             method = findMethod(caller.getSuperclass(), resolved.name, resolved.descriptor);
         }
-        return method.is(Flags.ABSTRACT | Flags.STATIC) ? new Failing(method.holder, method.name, method.descriptor, Flags.ABSTRACT) : method;
+        boolean canRun = !method.is(Flags.ABSTRACT | Flags.STATIC);
+        return canRun ? method : new Failing(method.holder, method.name, method.descriptor, Flags.ABSTRACT);
     }
 
     private static int placeOf(Routine method) {
@@ -139,11 +141,14 @@ final class Linker {
     }
 
     private static Variable findField(Class<?> type, String name, String descriptor) {
-        Variable field = type.loaded != null ? type.loaded.field(name, descriptor) : Exports.field(type, name, descriptor);
-        for (Class<?> implemented : type.directInterfaces()) {
-            field = field != null ? field : findField(implemented, name, descriptor);
+        Variable field = type.loaded != null ? type.loaded.field(name, descriptor)
+                : Exports.field(type, name, descriptor);
+        Class<?> parent = type.getSuperclass();
+        for (Class<?> implemented : type.nearInterfaces()) {
+            boolean isOfParent = type.loaded == null && parent != null && implemented.isSupertypeOf(parent);
+            field = field != null || isOfParent ? field : findField(implemented, name, descriptor);
         }
-        return field != null || type.getSuperclass() == null ? field : findField(type.getSuperclass(), name, descriptor);
+        return field != null || parent == null ? field : findField(parent, name, descriptor);
     }
 
     private static Routine findMethod(Class<?> named, String name, String descriptor) {
@@ -173,6 +178,7 @@ final class Linker {
             return ours != null && theirs != null && ours.nestHost() == theirs.nestHost();
         }
         boolean isRelated = (flags & Flags.STATIC) != 0 || caller.isSupertypeOf(named) || named.isSupertypeOf(caller);
-        return Selection.sharePackage(caller, holder) || (flags & Flags.PROTECTED) != 0 && holder.isSupertypeOf(caller) && isRelated;
+        return Selection.sharePackage(caller, holder)
+                || (flags & Flags.PROTECTED) != 0 && holder.isSupertypeOf(caller) && isRelated;
     }
 }

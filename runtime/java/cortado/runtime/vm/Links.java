@@ -16,8 +16,11 @@ import static cortado.runtime.classfile.Opcodes.PUTSTATIC;
 import cortado.annotation.Inline;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Unchecked;
+import cortado.annotation.Uninterruptible;
 import cortado.runtime.Fences;
 import cortado.runtime.classfile.ClassFile;
+import cortado.runtime.classfile.Code;
+import cortado.runtime.classfile.Opcodes;
 import cortado.runtime.classfile.Pool;
 
 /**
@@ -31,7 +34,8 @@ public final class Links {
 
     /** By the kind of a method handle, from 1 on. */
     private static final char[] HANDLE_OPCODES = {
-        GETFIELD, GETSTATIC, PUTFIELD, PUTSTATIC, INVOKEVIRTUAL, INVOKESTATIC, INVOKESPECIAL, INVOKESPECIAL, INVOKEINTERFACE,
+        GETFIELD, GETSTATIC, PUTFIELD, PUTSTATIC,
+        INVOKEVIRTUAL, INVOKESTATIC, INVOKESPECIAL, INVOKESPECIAL, INVOKEINTERFACE,
     };
 
     final Linker linker;
@@ -77,7 +81,8 @@ public final class Links {
 
     /** The bits of a constant number. */
     public long bits(int index) {
-        return file.pool.is(index, 1 << Pool.LONG | 1 << Pool.DOUBLE) ? file.pool.longBits(index) : file.pool.intBits(index);
+        boolean isWide = file.pool.is(index, 1 << Pool.LONG | 1 << Pool.DOUBLE);
+        return isWide ? file.pool.longBits(index) : file.pool.intBits(index);
     }
 
     /** The kind of value that a loadable constant is. */
@@ -97,7 +102,37 @@ public final class Links {
         return resolve(file.pool.handleMember(index), HANDLE_OPCODES[file.pool.handleKind(index) - 1]);
     }
 
+    /**
+     * Links a method's uses of the fields of classes that are loaded. Its handlers may have to run where the stack has
+     * no room for that.
+     */
+    void resolveFields(LoadedMethod method) {
+        Code body = method.body;
+        for (int pc = 0; pc < body.length; pc += Opcodes.length(file.bytes, body.start, pc)) {
+            int opcode = file.u1(body.start + pc);
+            if (opcode >= GETSTATIC && opcode <= PUTFIELD) {
+                resolveIfLoaded(file.u2(body.start + pc + 1), method.keyOf(opcode));
+            }
+        }
+    }
+
+    private void resolveIfLoaded(int index, int key) {
+        try {
+            if (linker.namespace.find(file.pool.className(file.pool.memberClass(index))) != null) {
+                resolve(index, key);
+            }
+        } catch (LinkageError failure) {
+            // It comes again if the instruction runs.
+        }
+    }
+
+    @NoStackCheck
     private Link getSlowly(int index, int key) {
+        Link link = find(index, key);
+        return link != null ? link : getFirst(index, key);
+    }
+
+    private Link getFirst(int index, int key) {
         try {
             return resolve(index, key);
         } catch (LinkageError failure) {
@@ -110,6 +145,7 @@ public final class Links {
         }
     }
 
+    @Uninterruptible
     private Link find(int index, int key) {
         Link link = known[index];
         while (link != null && link.key != key) {

@@ -2,6 +2,7 @@ package cortado.runtime.vm;
 
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Unchecked;
+import cortado.annotation.Uninterruptible;
 import cortado.runtime.ClassState;
 import cortado.runtime.Classes;
 import cortado.runtime.Exceptions;
@@ -18,6 +19,12 @@ public class LoadedClass {
     public final Namespace namespace;
     public Class<?> mirror;
     public Routine[] methods = NO_METHODS;
+
+    /** Those that it names itself. */
+    public Class<?>[] interfaces;
+
+    /** For a lambda's, the class that has its call site. */
+    Class<?> creator;
 
     Layout fields;
     Layout statics;
@@ -49,11 +56,13 @@ public class LoadedClass {
     }
 
     /** Makes the mirror. The types are as for a {@link Layout}. */
-    final void create(String name, int flags, Class<?> superclass, Class<?>[] interfaces, char[] types, char[] staticTypes) {
+    final void create(String name, int flags, Class<?> superclass, Class<?>[] interfaces, char[] types,
+            char[] staticTypes) {
         Exports.requireExtensible(superclass);
         for (Class<?> implemented : interfaces) {
             Exports.requireExtensible(implemented);
         }
+        this.interfaces = interfaces;
         fields = Layout.ofInstances(superclass, types);
         statics = Layout.ofStatics(staticTypes);
         mirror = LoadedMirrors.make(statics.end, statics.references, superclass, fields.references);
@@ -76,11 +85,15 @@ public class LoadedClass {
         return null;
     }
 
+    public Class<?> nestHost() {
+        return creator == null ? mirror : creator.loaded.nestHost();
+    }
+
     /** Verifies the code of this class and of its supertypes (JVMS 5.4.1). */
     public final void link() {
         if (!isLinked) {
             link(mirror.getSuperclass());
-            for (Class<?> implemented : mirror.directInterfaces()) {
+            for (Class<?> implemented : interfaces) {
                 link(implemented);
             }
             verify();
@@ -88,6 +101,7 @@ public class LoadedClass {
         }
     }
 
+    @Uninterruptible
     public final boolean isInitialized() {
         return state.isDone();
     }
@@ -146,9 +160,9 @@ public class LoadedClass {
     }
 
     private static void initializeInterfaces(Class<?> type) {
-        for (Class<?> implemented : type.directInterfaces()) {
+        for (Class<?> implemented : type.nearInterfaces()) {
             initializeInterfaces(implemented);
-            if (implemented.loaded == null || implemented.loaded.hasDefaults()) {
+            if (implemented.loaded == null ? Exports.hasDefaults(implemented) : implemented.loaded.hasDefaults()) {
                 Classes.initialize(implemented);
             }
         }

@@ -65,6 +65,11 @@ public final class LoadedMethod extends Routine {
         return assigns < 0 || assigns == opcode ? opcode | Links.MAY_ASSIGN : opcode;
     }
 
+    /** The key of the link for any of its instructions that name a member. */
+    int keyOf(int opcode) {
+        return opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC ? keyOfStore(opcode) : opcode;
+    }
+
     /** Whether it is a constructor, whose stores to final fields other threads must see with its object. */
     @NoStackCheck
     public boolean publishes() {
@@ -116,6 +121,9 @@ public final class LoadedMethod extends Routine {
         }
         Fences.storeStore();
         caught = types;
+        if (types.length > 0) {
+            owner.links.resolveFields(this);
+        }
     }
 
     /** Where an exception goes from an instruction, or -1. Both places are offsets in the class file. */
@@ -124,7 +132,8 @@ public final class LoadedMethod extends Routine {
         char[] handlers = body.handlers;
         int pc = offset - body.start;
         for (int i = 0; i < handlers.length; i += 4) {
-            if (pc >= handlers[i] && pc < handlers[i + 1] && (caught[i / 4] == null || TypeChecks.isInstance(exception, caught[i / 4]))) {
+            boolean covers = pc >= handlers[i] && pc < handlers[i + 1];
+            if (covers && (caught[i / 4] == null || TypeChecks.isInstance(exception, caught[i / 4]))) {
                 return body.start + handlers[i + 2];
             }
         }

@@ -5,6 +5,7 @@ import cortado.runtime.Texts;
 import cortado.runtime.classfile.ClassFile;
 import cortado.runtime.classfile.Descriptors;
 import cortado.runtime.classfile.Names;
+import cortado.runtime.classfile.Strings;
 import java.security.ProtectionDomain;
 
 /** The classes that one loader has defined, or has given to loaded code (JVMS 5.3). Names are in internal form. */
@@ -41,11 +42,12 @@ public final class Namespace {
     /** @param expected the name that the class must have, with dots, or null */
     public Class<?> define(String expected, byte[] bytes, ProtectionDomain domain) {
         ClassFile file = ClassFile.read(bytes);
-        String name = file.name.replace('/', '.');
+        String name = Strings.dotted(file.name);
         if (expected != null && !expected.equals(name)) {
-            throw new NoClassDefFoundError(Texts.join(expected.replace('.', '/'), " (wrong name: ", file.name, ")"));
+            throw new NoClassDefFoundError(Texts.join(Strings.slashed(expected), " (wrong name: ", file.name, ")"));
         } else if (name.startsWith("java.")) {
-            throw new SecurityException("Prohibited package name: ".concat(name.substring(0, name.lastIndexOf('.'))));
+            String packageName = name.substring(0, Strings.findLast(name, '.'));
+            throw new SecurityException("Prohibited package name: ".concat(packageName));
         }
         Entry entry = entry(file.name);
         Thread earlier = entry.definer;
@@ -74,7 +76,7 @@ public final class Namespace {
         if (type != null) {
             return type;
         }
-        String dotted = name.replace('/', '.');
+        String dotted = Strings.dotted(name);
         try {
             type = loader == null ? ClassLoader.findInLibrary(dotted) : loader.loadClass(dotted);
         } catch (ClassNotFoundException missing) {
@@ -106,29 +108,30 @@ public final class Namespace {
         record(entry, type);
     }
 
-    /** Sees to it that two classes mean the same by each name in the descriptor of a member of the first (JVMS 5.3.4). */
+    /** Sees to it that two classes mean the same by each name in a member's descriptor (JVMS 5.3.4). */
     static void constrain(Class<?> declarer, Class<?> user, String descriptor) {
         Namespace theirs = of(declarer);
         Namespace ours = of(user);
         for (int at = 0; at < descriptor.length() && theirs != ours; at++) {
             if (descriptor.charAt(at) == 'L') {
-                String name = descriptor.substring(at + 1, at = descriptor.indexOf(';', at));
+                String name = descriptor.substring(at + 1, at = Strings.find(descriptor, ';', at));
                 // No loader can define such a class.
                 if (!name.startsWith("java/")) {
-                    theirs.constrain(ours, name);
+                    tie(theirs.constrained(name), ours.constrained(name));
                 }
             }
         }
     }
 
-    private void constrain(Namespace other, String name) {
-        Class<?> type;
-        try {
-            type = load(name);
-        } catch (NoClassDefFoundError missing) {
-            return;
+    /** Compiled code means the image's classes without ever loading them. */
+    private Entry constrained(String name) {
+        Entry entry = entry(name);
+        boolean isBuiltIn = loader == null || loader == ClassLoader.getSystemClassLoader();
+        Class<?> compiled = isBuiltIn ? Classes.find(Strings.dotted(name)) : null;
+        if (compiled != null) {
+            expect(entry, compiled);
         }
-        other.expect(other.entry(name), type);
+        return entry;
     }
 
     private synchronized Entry entry(String name) {
@@ -150,11 +153,33 @@ public final class Namespace {
         return true;
     }
 
-    private synchronized void expect(Entry entry, Class<?> type) {
+    private static synchronized void tie(Entry one, Entry other) {
+        if (one.expected != null) {
+            expect(other, one.expected);
+        } else if (other.expected != null) {
+            expect(one, other.expected);
+        } else {
+            Entry peer = one.peer;
+            while (peer != one && peer != other) {
+                peer = peer.peer;
+            }
+            if (peer != other) {
+                peer = one.peer;
+                one.peer = other.peer;
+                other.peer = peer;
+            }
+        }
+    }
+
+    private static synchronized void expect(Entry entry, Class<?> type) {
         if (entry.expected != null && entry.expected != type) {
             throw new LinkageError("loader constraint violation: two classes are called ".concat(type.getName()));
         }
-        entry.expected = type;
+        for (Entry next; entry.expected == null; entry = next) {
+            next = entry.peer;
+            entry.expected = type;
+            entry.peer = entry;
+        }
     }
 
     private static final class Entry {
@@ -162,6 +187,9 @@ public final class Namespace {
 
         /** The only class that the name may come to mean. */
         Class<?> expected;
+
+        /** Until that is known, the entries that must come to mean the same class form a ring. */
+        Entry peer = this;
 
         /** A thread that is loading the supertypes of such a class. */
         Thread definer;

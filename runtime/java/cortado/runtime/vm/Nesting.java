@@ -2,6 +2,7 @@ package cortado.runtime.vm;
 
 import cortado.runtime.classfile.ClassFile;
 import cortado.runtime.classfile.Flags;
+import cortado.runtime.classfile.Strings;
 
 /** How a loaded class was declared in its source (JVMS 4.7.6, 4.7.7). */
 public final class Nesting {
@@ -18,9 +19,14 @@ public final class Nesting {
         if (type.isArray()) {
             return type.getComponentType().getSimpleName().concat("[]");
         }
+        return ownName(type);
+    }
+
+    /** The simple name of a class that is not an array. */
+    static String ownName(Class<?> type) {
         int row = rowOf(type);
         if (row == 0) {
-            return type.getName().substring(type.getName().lastIndexOf('.') + 1);
+            return type.getName().substring(Strings.findLast(type.getName(), '.') + 1);
         }
         ClassFile file = DefinedClass.of(type).file;
         return file.u2(row + NAME) == 0 ? "" : file.pool.utf8(file.u2(row + NAME));
@@ -28,7 +34,8 @@ public final class Nesting {
 
     public static int modifiers(Class<?> type) {
         if (type.isArray()) {
-            return type.getComponentType().getModifiers() & (Flags.PUBLIC | Flags.PRIVATE | Flags.PROTECTED) | Flags.FINAL | Flags.ABSTRACT;
+            int visibility = type.getComponentType().getModifiers() & (Flags.PUBLIC | Flags.PRIVATE | Flags.PROTECTED);
+            return visibility | Flags.FINAL | Flags.ABSTRACT;
         }
         int row = rowOf(type);
         return row == 0 ? type.accessFlags : DefinedClass.of(type).file.u2(row + FLAGS) & ~Flags.SUPER;
@@ -36,7 +43,8 @@ public final class Nesting {
 
     public static boolean isRecord(Class<?> type) {
         DefinedClass defined = DefinedClass.of(type);
-        return defined != null && defined.file.superName.equals("java/lang/Record") && defined.file.attribute("Record") != 0;
+        return defined != null && defined.file.superName.equals("java/lang/Record")
+                && defined.file.attribute("Record") != 0;
     }
 
     public static Class<?> declaringClass(Class<?> type) {

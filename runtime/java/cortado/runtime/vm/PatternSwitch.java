@@ -2,8 +2,12 @@ package cortado.runtime.vm;
 
 import cortado.runtime.Switches;
 import cortado.runtime.classfile.Pool;
+import cortado.runtime.classfile.Strings;
 
-/** The call site that gives the first label, from a given one on, that an object matches: -1 for null, or else the count. */
+/**
+ * The call site that gives the first label, from a given one on, that an object matches. It gives -1 for null, and the
+ * count of the labels if none matches.
+ */
 final class PatternSwitch extends Routine {
     // A label has a class, a text or both; or else it is a number.
     private final Class<?>[] types;
@@ -29,7 +33,8 @@ final class PatternSwitch extends Routine {
                 // It is EnumDesc.of(ClassDesc.of(class), name).
                 case Pool.DYNAMIC -> {
                     int[] constant = Sites.bootstrapOf(links, label);
-                    types[i] = links.linker.type(pool.string(Sites.bootstrapOf(links, constant[2])[2]).replace('.', '/'));
+                    String className = pool.string(Sites.bootstrapOf(links, constant[2])[2]);
+                    types[i] = links.linker.type(Strings.slashed(className));
                     texts[i] = pool.string(constant[3]);
                 }
                 default -> numbers[i] = pool.intBits(label);

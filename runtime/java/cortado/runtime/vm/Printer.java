@@ -2,6 +2,7 @@ package cortado.runtime.vm;
 
 import static cortado.runtime.classfile.Opcodes.INVOKESTATIC;
 
+import cortado.runtime.Build;
 import cortado.runtime.Texts;
 
 /** Appends values of one type to a text. */
@@ -28,10 +29,22 @@ final class Printer {
         } else if (type == 'C') {
             text.append((char) stack.ints[at]);
         } else if (kind == Kinds.INT || kind == Kinds.LONG) {
-            text.append(stack.get(at, kind));
+            printNumber(text, stack.get(at, kind));
         } else {
             text.append(stack.references[at]);
         }
         return at + Kinds.slots(kind);
+    }
+
+    /** The JDK's way is quicker, and several times as large. */
+    private static void printNumber(StringBuilder text, long number) {
+        if (Build.FOR_SPEED) {
+            text.append(number);
+        } else if (number == (int) number) {
+            text.append((int) number);
+        } else {
+            printNumber(text, number / 10);
+            text.append(Math.abs((int) (number % 10)));
+        }
     }
 }

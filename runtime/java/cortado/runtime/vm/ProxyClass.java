@@ -9,7 +9,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 
-/** A subclass of {@link Proxy} for interfaces that the compiler made none for. Its methods are made as they are selected. */
+/** A subclass of {@link Proxy} that the compiler did not foresee. Its methods are made as they are selected. */
 public final class ProxyClass extends LoadedClass {
     private static int count;
 
@@ -33,13 +33,15 @@ public final class ProxyClass extends LoadedClass {
     public static synchronized Class<?> of(ClassLoader loader, Class<?>[] interfaces) {
         Namespace namespace = (loader != null ? loader : ClassLoader.getSystemClassLoader()).namespace();
         for (ProxyClass known = namespace.proxies; known != null; known = known.earlier) {
-            if (Arrays.equals(known.mirror.directInterfaces(), interfaces)) {
+            if (Arrays.equals(known.interfaces, interfaces)) {
                 return known.mirror;
             }
         }
         String prefix = "jdk.proxy2.";
         for (Class<?> type : interfaces) {
-            prefix = (type.accessFlags & Flags.PUBLIC) != 0 ? prefix : type.getName().substring(0, type.getName().lastIndexOf('.') + 1);
+            if ((type.accessFlags & Flags.PUBLIC) == 0) {
+                prefix = type.getName().substring(0, type.getName().lastIndexOf('.') + 1);
+            }
         }
         return (namespace.proxies = new ProxyClass(namespace, prefix + "$Proxy" + count++, interfaces.clone())).mirror;
     }
@@ -56,7 +58,8 @@ public final class ProxyClass extends LoadedClass {
 
     private Routine forward(Class<?> holder, String name, String descriptor) {
         int record = Members.find(holder, Metadata.METHODS, name, descriptor);
-        boolean isVirtual = record != 0 && (Metadata.item(record, Metadata.MODIFIERS) & (Flags.STATIC | Flags.PRIVATE)) == 0;
+        boolean isVirtual = record != 0
+                && (Metadata.item(record, Metadata.MODIFIERS) & (Flags.STATIC | Flags.PRIVATE)) == 0;
         return isVirtual ? new Forwarder(mirror, Members.method(holder, record), descriptor) : null;
     }
 
@@ -72,7 +75,8 @@ public final class ProxyClass extends LoadedClass {
         void run(Stack stack, int base) {
             Object[] arguments = slots == 1 ? null : Boxed.arguments(this, stack, base);
             try {
-                Boxed.give(this, method.getReturnType(), stack, base, Proxies.callHandler((Proxy) stack.references[base], method, arguments));
+                Object value = Proxies.callHandler((Proxy) stack.references[base], method, arguments);
+                Boxed.give(this, method.getReturnType(), stack, base, value);
             } catch (Throwable thrown) {
                 Exceptions.raiseAgain(thrown);
             }

@@ -4,6 +4,8 @@ import cortado.runtime.Failures;
 import cortado.runtime.ObjectMemory;
 import cortado.runtime.Texts;
 import cortado.runtime.classfile.Pool;
+import cortado.runtime.classfile.Strings;
+import java.util.Objects;
 
 /** The call site that is the {@code toString}, {@code hashCode} or {@code equals} of a record. */
 final class RecordMethod extends Routine {
@@ -21,8 +23,10 @@ final class RecordMethod extends Routine {
         super(descriptor);
         Pool pool = links.file.pool;
         type = links.type(bootstrap[1]);
-        String rest = method.equals("toString") ? ")Ljava/lang/String;" : method.equals("hashCode") ? ")I" : "Ljava/lang/Object;)Z";
-        Sites.require(bootstrap.length >= FIRST_GETTER && descriptor.equals(Texts.join("(L", pool.className(bootstrap[1]), ";", rest)));
+        String rest = method.equals("toString") ? ")Ljava/lang/String;"
+                : method.equals("hashCode") ? ")I" : "Ljava/lang/Object;)Z";
+        String expected = Texts.join("(L", pool.className(bootstrap[1]), ";", rest);
+        Sites.require(bootstrap.length >= FIRST_GETTER && descriptor.equals(expected));
         components = new Variable[bootstrap.length - FIRST_GETTER];
         labels = new String[components.length];
         printers = new Printer[components.length];
@@ -32,7 +36,9 @@ final class RecordMethod extends Routine {
             components[i] = ((FieldLink) links.ofHandle(bootstrap[FIRST_GETTER + i])).field;
             Sites.require(components[i].holder == type);
             if (result == Kinds.REFERENCE) {
-                labels[i] = Texts.join(i == 0 ? "" : ", ", names.substring(at, (at = names.indexOf(';', at) + 1) - 1), "=");
+                int end = Strings.find(names, ';', at);
+                labels[i] = Texts.join(i == 0 ? "" : ", ", names.substring(at, end), "=");
+                at = end + 1;
                 printers[i] = new Printer(links.linker, components[i].type);
             }
         }
@@ -52,7 +58,7 @@ final class RecordMethod extends Routine {
     }
 
     private String describe(Object record, Stack stack) {
-        StringBuilder text = new StringBuilder().append(type.getSimpleName()).append('[');
+        StringBuilder text = new StringBuilder().append(Nesting.ownName(type)).append('[');
         Stack own = stack.withRoom(2);
         int at = own.reserve(2);
         try {
@@ -69,15 +75,20 @@ final class RecordMethod extends Routine {
     private int hash(Object record) {
         int hash = 0;
         for (Variable component : components) {
-            if (component.kind == Kinds.REFERENCE) {
-                Object value = ObjectMemory.loadReference(record, component.offset);
-                hash = 31 * hash + (value == null ? 0 : value.hashCode());
-            } else {
-                long bits = bits(record, component);
-                hash = 31 * hash + (component.type == 'Z' ? Boolean.hashCode(bits != 0) : Kinds.isWide(component.kind) ? Long.hashCode(bits) : (int) bits);
-            }
+            hash = 31 * hash + hash(record, component);
         }
         return hash;
+    }
+
+    private static int hash(Object record, Variable component) {
+        if (component.kind == Kinds.REFERENCE) {
+            return Objects.hashCode(ObjectMemory.loadReference(record, component.offset));
+        }
+        long bits = bits(record, component);
+        if (component.type == 'Z') {
+            return Boolean.hashCode(bits != 0);
+        }
+        return Kinds.isWide(component.kind) ? Long.hashCode(bits) : (int) bits;
     }
 
     private boolean areEqual(Object record, Object other) {
@@ -86,14 +97,19 @@ final class RecordMethod extends Routine {
         }
         // The JDK starts with the last.
         for (int i = components.length; --i >= 0; ) {
-            Variable component = components[i];
-            if (component.kind == Kinds.REFERENCE
-                    ? !java.util.Objects.equals(ObjectMemory.loadReference(record, component.offset), ObjectMemory.loadReference(other, component.offset))
-                    : bits(record, component) != bits(other, component)) {
+            if (!agree(record, other, components[i])) {
                 return false;
             }
         }
         return true;
+    }
+
+    private static boolean agree(Object record, Object other, Variable component) {
+        if (component.kind != Kinds.REFERENCE) {
+            return bits(record, component) == bits(other, component);
+        }
+        long offset = component.offset;
+        return Objects.equals(ObjectMemory.loadReference(record, offset), ObjectMemory.loadReference(other, offset));
     }
 
     /** All NaNs are one. */

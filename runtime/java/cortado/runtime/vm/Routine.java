@@ -13,9 +13,9 @@ import cortado.runtime.classfile.Flags;
 /**
  * Anything that loaded code can call: a method, compiled or loaded, or a dynamic call site.
  *
- * <p>It has two ways in. The interpreter calls {@link #run}. Machine code calls {@code entry(routine, arguments)} as a C
- * function, where each argument starts a <em>cell</em> of eight bytes. The result is a reference, or the bits of a number
- * as an int or a long.
+ * <p>It has two ways in. The interpreter calls {@link #run}. Machine code calls {@code entry(routine, arguments)} as a
+ * C function, where each argument starts a <em>cell</em> of eight bytes. The result is a reference, or the bits of a
+ * number as an int or a long.
  */
 @Unchecked
 public abstract class Routine {

@@ -3,6 +3,7 @@ package cortado.runtime.vm;
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Unchecked;
 import cortado.runtime.classfile.Flags;
+import cortado.runtime.classfile.Strings;
 
 /** Finds the method that a virtual call runs (JVMS 5.4.6). */
 public final class Selection {
@@ -44,7 +45,7 @@ public final class Selection {
         return type.loaded != null ? type.loaded.method(name, descriptor) : Exports.method(type, name, descriptor);
     }
 
-    /** The one default among the most specific methods of a type's interfaces, or else any of them; null if there are none. */
+    /** The one default among the most specific methods of a type's interfaces, or else any of them, or null. */
     static Routine inherited(Class<?> type, String name, String descriptor) {
         Class<?>[] interfaces = type.allInterfaces();
         Routine[] found = new Routine[interfaces.length];
@@ -69,14 +70,16 @@ public final class Selection {
     }
 
     static boolean sharePackage(String one, String other, char separator) {
-        int end = one.lastIndexOf(separator);
-        return end == other.lastIndexOf(separator) && one.startsWith(other.substring(0, end + 1));
+        int end = Strings.findLast(one, separator);
+        return end == Strings.findLast(other, separator) && one.startsWith(other.substring(0, end + 1));
     }
 
     private static Routine forFirstCall(Class<?> type, String selector, int hash, Class<?> holder) {
-        int name = selector.indexOf('.') + 1;
-        int descriptor = selector.indexOf('(', name);
-        Routine named = new Failing(holder, selector.substring(name, descriptor), selector.substring(descriptor), name == 0 ? Flags.PUBLIC : 0);
+        int name = Strings.find(selector, '.', 0) + 1;
+        int descriptor = Strings.find(selector, '(', name);
+        int flags = name == 0 ? Flags.PUBLIC : 0;
+        String method = selector.substring(name, descriptor);
+        Routine named = new Failing(holder, method, selector.substring(descriptor), flags);
         return type.loaded.remember(selector, hash, select(type, named));
     }
 

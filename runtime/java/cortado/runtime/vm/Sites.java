@@ -2,9 +2,10 @@ package cortado.runtime.vm;
 
 import cortado.runtime.Classes;
 import cortado.runtime.Parts;
+import cortado.runtime.Texts;
 import cortado.runtime.classfile.Pool;
 
-/** Links dynamic calls and constants: directly for the bootstrap methods that javac uses, and through handles for others. */
+/** Links dynamic calls and constants: directly for javac's bootstrap methods, and through handles for others. */
 public final class Sites {
     private static final String LAMBDAS = "java/lang/invoke/LambdaMetafactory";
     private static final String CONCATENATION = "java/lang/invoke/StringConcatFactory";
@@ -16,7 +17,8 @@ public final class Sites {
     /** Whether linking a call site runs none of the program's code but its class loaders. */
     public static boolean isBuiltIn(Links links, int index) {
         String factory = factoryOf(links, index);
-        return factory.equals(LAMBDAS) || factory.equals(CONCATENATION) || factory.equals(RECORDS) || factory.equals(SWITCHES);
+        return factory.equals(LAMBDAS) || factory.equals(CONCATENATION)
+                || factory.equals(RECORDS) || factory.equals(SWITCHES);
     }
 
     static Routine link(Links links, int index) {
@@ -31,6 +33,9 @@ public final class Sites {
             } else if (factory.equals(CONCATENATION)) {
                 return new Concatenation(links, descriptor, bootstrap);
             } else if (factory.equals(RECORDS)) {
+                if (!Parts.records()) {
+                    throw lackOf("records", "java.lang.Record");
+                }
                 return new RecordMethod(links, name, descriptor, bootstrap);
             } else if (factory.equals(SWITCHES)) {
                 return new PatternSwitch(links, descriptor, bootstrap);
@@ -69,6 +74,10 @@ public final class Sites {
     }
 
     private static LinkageError lackOfHandles() {
-        return new LinkageError("the program was built without method handles".concat(Classes.advice("java.lang.invoke.MethodHandle")));
+        return lackOf("method handles", "java.lang.invoke.MethodHandle");
+    }
+
+    private static LinkageError lackOf(String feature, String className) {
+        return new LinkageError(Texts.join("the program was built without ", feature, Classes.advice(className)));
     }
 }

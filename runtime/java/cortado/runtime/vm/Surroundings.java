@@ -3,6 +3,7 @@ package cortado.runtime.vm;
 import cortado.runtime.Metadata;
 import cortado.runtime.classfile.Descriptors;
 import cortado.runtime.classfile.Member;
+import cortado.runtime.classfile.Strings;
 import cortado.runtime.verify.Hierarchy;
 
 /** Answers the verifier's questions about the classes that one class sees. */
@@ -37,7 +38,7 @@ final class Surroundings implements Hierarchy {
             return type == Object.class ? null : Descriptors.OBJECT;
         }
         // The verifier goes on by name, so this loader must mean the same class by it.
-        String parentName = parent.getName().replace('.', '/');
+        String parentName = Strings.slashed(parent.getName());
         namespace.require(parentName, parent);
         return parentName;
     }
@@ -61,7 +62,8 @@ final class Surroundings implements Hierarchy {
     @Override
     public boolean isSealed(String name) {
         Class<?> type = namespace.load(name);
-        return type.loaded instanceof DefinedClass defined ? defined.file.permitted != null : Exports.has(type, Metadata.SEALED);
+        DefinedClass defined = DefinedClass.of(type);
+        return defined != null ? defined.file.permitted != null : Exports.has(type, Metadata.SEALED);
     }
 
     @Override

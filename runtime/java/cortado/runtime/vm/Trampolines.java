@@ -1,13 +1,12 @@
 package cortado.runtime.vm;
 
-import static cortado.runtime.classfile.Opcodes.GETFIELD;
-import static cortado.runtime.classfile.Opcodes.INVOKESTATIC;
 import static cortado.runtime.classfile.Opcodes.INVOKEVIRTUAL;
 
 import cortado.runtime.Allocator;
 import cortado.runtime.TypeChecks;
 import cortado.runtime.classfile.Descriptors;
 import cortado.runtime.classfile.Flags;
+import cortado.runtime.classfile.Strings;
 
 /**
  * What compiled code calls for an instruction that names a class which was not there at build time.
@@ -48,7 +47,7 @@ final class Trampolines {
     /** The exception of a class that cannot be loaded is caught by nothing. */
     static boolean catches(Object exception, Class<?> caller, String name) {
         Class<?> type = exception.getClass();
-        while (type != null && type.loaded != null && !type.getName().replace('.', '/').equals(name)) {
+        while (type != null && type.loaded != null && !Strings.slashed(type.getName()).equals(name)) {
             type = type.getSuperclass();
         }
         try {
@@ -72,11 +71,21 @@ final class Trampolines {
         String[] types = Kinds.parameters(operands, 0);
         adapter.arguments = new Conversion[types.length];
         for (int i = 0; i < types.length; i++) {
-            // The build had to take on trust that the receiver is of this class.
-            boolean isReceiver = i == 0 && opcode >= GETFIELD && opcode != INVOKESTATIC;
-            adapter.arguments[i] = new Conversion(linker, isReceiver ? Conversion.OBJECT : types[i], types[i], types[i]);
+            adapter.arguments[i] = checking(new Linker(named), types[i]);
         }
-        adapter.outcome = new Conversion(linker, Kinds.result(operands), Kinds.result(operands), Kinds.result(operands));
+        String result = Kinds.result(operands);
+        adapter.outcome = new Conversion(linker, result, result, result);
         return adapter;
+    }
+
+    /** The build had to take on trust that an operand is of the class that the callee means by its type. */
+    private static Conversion checking(Linker callee, String type) {
+        try {
+            boolean isObject = Descriptors.isReference(type.charAt(0));
+            return new Conversion(callee, isObject ? Conversion.OBJECT : type, type, type);
+        } catch (NoClassDefFoundError missing) {
+            // Then the callee cannot use it as one either.
+            return new Conversion(callee, type, type, type);
+        }
     }
 }

@@ -2,6 +2,7 @@ package cortado.runtime.vm;
 
 import cortado.annotation.NoStackCheck;
 import cortado.annotation.Unchecked;
+import cortado.annotation.Uninterruptible;
 import cortado.runtime.Atomics;
 import cortado.runtime.Fences;
 import cortado.runtime.ObjectMemory;
@@ -32,6 +33,7 @@ public final class Variable {
         kind = Kinds.of(type);
     }
 
+    @Uninterruptible
     public boolean is(int wanted) {
         return (flags & wanted) != 0;
     }
