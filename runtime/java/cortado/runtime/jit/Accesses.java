@@ -46,6 +46,7 @@ final class Accesses {
         if (!stack.isNotNull(object)) {
             Label failure = calls.failure(JitHelpers.nullPointer(), null, null);
             assembler.branch(BRANCH_ON_ZERO + WORD, stack.register(object), 0, failure);
+            assembler.offerDelaySlot();
             stack.noteNotNull(object);
         }
     }
@@ -86,16 +87,22 @@ final class Accesses {
     /** @param type the place of the opcode among those that load elements */
     void loadElement(int type) {
         int kind = type > Kinds.REFERENCE ? Kinds.INT : type;
-        if (Assembler.hasDelaySlots()) {
-            int address = locate(stack.peek(1), stack.peek(0), type);
-            assembler.emit(LOAD + storageOf(type), stack.replace(2, kind, address, -1), address, elementsOffset(type));
-            return;
-        }
-        checkIndex(stack.peek(1), stack.peek(0));
         int array = stack.register(stack.peek(1));
         int index = stack.register(stack.peek(0));
-        int result = stack.replace(2, kind, array, index);
-        assembler.emit(LOAD_ELEMENT + storageOf(type), result, array, index, elementsOffset(type));
+        Value known = stack.temporaries.findField(kind, array, Temporaries.offsetAt(index));
+        if (known != null) {
+            stack.size -= 2;
+            stack.push(known);
+            return;
+        } else if (Assembler.hasDelaySlots()) {
+            int address = locate(stack.peek(1), stack.peek(0), type);
+            assembler.emit(LOAD + storageOf(type), stack.replace(2, kind, address, -1), address, elementsOffset(type));
+        } else {
+            checkIndex(stack.peek(1), stack.peek(0));
+            int result = stack.replace(2, kind, array, index);
+            assembler.emit(LOAD_ELEMENT + storageOf(type), result, array, index, elementsOffset(type));
+        }
+        stack.temporaries.rememberField(stack.peek(0).register, array, Temporaries.offsetAt(index));
     }
 
     void storeElement(int type) {
@@ -109,6 +116,7 @@ final class Accesses {
             int address = locate(array, index, type);
             assembler.emit(STORE + storageOf(type), stack.operand(value), address, elementsOffset(type));
             stack.size -= 3;
+            stack.temporaries.forgetElements();
             return;
         }
         checkIndex(array, index);
@@ -128,6 +136,7 @@ final class Accesses {
         int operand = stack.operandBeside(value, base, position);
         assembler.emit(STORE_ELEMENT + storageOf(type), operand, base, position, elementsOffset(type));
         stack.size -= 3;
+        stack.temporaries.forgetElements();
         if (isReference) {
             afterStore(JitHelpers.afterElementStore(), array, index, value);
         }
@@ -215,11 +224,14 @@ final class Accesses {
             stack.set(stack.size - 1, known);
             return;
         }
-        calls.access(LOAD + storage, stack.replace(1, field.kind, object, -1), object, offset);
+        boolean isAlwaysThere = stack.isThis(stack.peek(0)) && !field.is(Flags.VOLATILE);
+        int result = stack.replace(1, field.kind, object, -1);
+        assembler.isHarmless = isAlwaysThere;
+        calls.access(LOAD + storage, result, object, offset);
         if (field.is(Flags.VOLATILE)) {
             fence(ACQUIRE_FENCE);
             stack.temporaries.forgetAll();
-        } else if (stack.peek(0).local == null) {
+        } else {
             stack.temporaries.rememberField(stack.peek(0).register, object, offset);
         }
     }
@@ -300,8 +312,10 @@ final class Accesses {
         checkNotNull(array);
         int base = stack.register(array);
         int position = stack.register(index);
-        Label failure = calls.failure(JitHelpers.badIndex(), array, index);
-        Unfit.unless(assembler.tryEmit(BRANCH_IF_OUTSIDE, position, base, ObjectHeader.LENGTH, 0, failure));
+        if (stack.temporaries.findField(Kinds.INT, base, Temporaries.offsetAt(position)) == null) {
+            Label failure = calls.failure(JitHelpers.badIndex(), array, index);
+            Unfit.unless(assembler.tryEmit(BRANCH_IF_OUTSIDE, position, base, ObjectHeader.LENGTH, 0, failure));
+        }
     }
 
     private void checkElement(Value array, Value value) {

@@ -27,6 +27,9 @@ final class Assembler {
 
     final Bytes code = new Bytes();
 
+    /** Set for one stencil, if that is a load which cannot fail on any path. */
+    boolean isHarmless;
+
     private final int[] operands = new int[5];
     private Jump jumps;
 
@@ -34,6 +37,11 @@ final class Assembler {
     private int movable;
 
     private int movableResult;
+
+    /** Whether the code ends in a delay slot that is empty, and whether the next instruction may take that. */
+    private boolean hasEmptySlot;
+
+    private boolean offersSlot;
 
     static boolean hasDelaySlots() {
         return (at(start(BRANCH_IF_OUTSIDE) + FLAGS) & HAS_DELAY_SLOT) != 0;
@@ -64,9 +72,15 @@ final class Assembler {
         operands[1] = second;
         operands[2] = third;
         operands[3] = fourth;
+        boolean isTemporary = first < at(TEMPORARIES) || first >= FIRST_FLOAT;
+        boolean mayRunEarly = (isHarmless || stencil < STORE_SLOT) && isTemporary;
+        isHarmless = false;
         for (int form = start(stencil); form < start(stencil + 1); form += at(form)) {
             if ((at(form + FLAGS) & (first == second ? IN_PLACE : APART)) != 0 && fits(form)) {
+                boolean takesSlot = offersSlot && mayRunEarly && (at(form + FLAGS) & FITS_DELAY_SLOT) != 0;
+                code.length -= takesSlot ? at(form + CODE_LENGTH) : 0;
                 write(form, label);
+                movable = takesSlot ? 0 : movable;
                 return true;
             }
         }
@@ -91,6 +105,12 @@ final class Assembler {
     void bind(Label label) {
         label.offset = code.length;
         movable = 0;
+        hasEmptySlot = offersSlot = false;
+    }
+
+    /** After a branch to code that needs no temporary. The next result may then be computed on both paths. */
+    void offerDelaySlot() {
+        offersSlot = hasEmptySlot;
     }
 
     /** Patches the branches, once all labels are bound. */
@@ -142,6 +162,8 @@ final class Assembler {
                 patch(start, hole, at(hole) >= REGISTER ? at(REGISTER_NUMBERS + operands[i]) : operands[i]);
             }
         }
+        hasEmptySlot = (flags & HAS_DELAY_SLOT) != 0 && delayed == 0;
+        offersSlot = false;
         for (; delayed > 0; delayed--, instruction >>= 8) {
             code.array[code.length - delayed] = (byte) instruction;
         }

@@ -67,6 +67,7 @@ final class Flow {
         if (opcode >= LCMP && opcode < IFEQ && Conditions.canJoin(opcode, outline.following(pc) - IFEQ)) {
             Label label = approach(next, 2)[0];
             pass.conditions.compareAs(opcode, outline.following(pc) - IFEQ, label);
+            assembler.offerDelaySlot();
             stack.leadTo(label);
             return outline.next(next);
         } else if (opcode >= IFEQ && opcode < GOTO || opcode == IFNULL || opcode == IFNONNULL) {
@@ -114,6 +115,7 @@ final class Flow {
         Local tested = opcode >= IFNULL ? stack.peek(1).local : null;
         Label label = approach(pc, 2)[0];
         pass.conditions.compare(opcode >= IFNULL ? opcode - IFNULL : (opcode - IFEQ) % 6, label);
+        assembler.offerDelaySlot();
         long known = stack.notNull;
         long ifNotNull = tested == null ? known : known | tested.bit();
         stack.notNull = opcode == IFNONNULL ? ifNotNull : known;

@@ -161,8 +161,14 @@ final class Numbers {
 
     private void binary(int stencil, int kind) {
         int first = stack.operand(stack.peek(1));
-        int second = stack.operandBeside(stack.peek(0), first);
-        assembler.emit(stencil, stack.replace(2, kind, first, second), first, second);
+        int second = stack.operand(stack.peek(0));
+        int secondKind = stack.peek(0).kind;
+        int result = stack.replace(2, kind, first, second);
+        // There may be no form for two inputs in one register.
+        if (!assembler.tryEmit(stencil, result, first, second, 0, null)) {
+            Unfit.unless(first == second && !staysInMemory(secondKind));
+            assembler.emit(stencil, result, first, stack.operandBeside(Value.inRegister(secondKind, second), first));
+        }
     }
 
     /** Shifts a long in memory by 1 to 63 places. Bits move from the trailing half into the leading one. */

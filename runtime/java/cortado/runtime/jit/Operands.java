@@ -235,6 +235,11 @@ final class Operands {
         return value.isNotNull || value.local != null && (notNull & value.local.bit()) != 0;
     }
 
+    /** Whether it is the receiver, in a local that has that everywhere. */
+    boolean isThis(Value value) {
+        return value.local != null && (plan.alwaysNotNull & value.local.bit()) != 0;
+    }
+
     void noteNotNull(Value value) {
         notNull |= value.local == null ? 0 : value.local.bit();
         value.isNotNull = true;

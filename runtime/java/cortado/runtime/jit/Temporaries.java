@@ -9,10 +9,15 @@ final class Temporaries {
 
     private final Value[] sources = new Value[Integer.SIZE];
 
-    /** A field is the register that has its object, and an offset. */
+    /** A field is the register that has its object, and an offset. An element counts as one. */
     private final int[] objects = new int[Integer.SIZE];
 
     private final int[] offsets = new int[Integer.SIZE];
+
+    /** What stands for the offset of an element, whose index is in a register. */
+    static int offsetAt(int index) {
+        return ~index;
+    }
 
     /** A bit for each that has something. */
     int filled() {
@@ -52,9 +57,9 @@ final class Temporaries {
         }
     }
 
-    /** It does nothing for a register of -1, or for one that has just replaced the object. */
+    /** It does nothing for a register of -1, or for one that has just replaced the object or the index. */
     void rememberField(int register, int object, int offset) {
-        if (register >= 0 && register != object) {
+        if (register >= 0 && register != object && offsetAt(register) != offset) {
             objects[register] = object;
             offsets[register] = offset;
             withField |= 1 << register;
@@ -71,6 +76,7 @@ final class Temporaries {
         withField &= ~(1 << register);
         notNull &= ~(1 << register);
         forgetFields(objects, register);
+        forgetFieldsAt(offsetAt(register));
     }
 
     /** When a local is assigned. */
@@ -86,6 +92,13 @@ final class Temporaries {
     /** When a field is stored to. Any other register may have the same object. */
     void forgetFieldsAt(int offset) {
         forgetFields(offsets, offset);
+    }
+
+    /** When an element is stored to. */
+    void forgetElements() {
+        for (int index = 0; index < Stencils.FIRST_FLOAT; index++) {
+            forgetFieldsAt(offsetAt(index));
+        }
     }
 
     /** Where paths meet, where a call may come, and where other threads' stores must be seen. */
