@@ -58,7 +58,7 @@ final class Accesses {
     void prepare(Link link) {
         Class<?> pending = link.pending;
         LoadedMethod own = calls.position.method;
-        if (pending == null || pending == own.holder && own.is(Flags.STATIC) || Resolver.tryInitialize(pending)) {
+        if (pending == null || pending == own.holder && own.is(Flags.STATIC) || Resolver.isReady(pending)) {
             return;
         }
         calls.pushObject(link);

@@ -1,6 +1,8 @@
 package cortado.runtime.jit;
 
 import cortado.runtime.classfile.Descriptors;
+import cortado.runtime.classfile.Member;
+import cortado.runtime.vm.DefinedClass;
 import cortado.runtime.vm.Link;
 import cortado.runtime.vm.Links;
 import cortado.runtime.vm.LoadedClass;
@@ -34,22 +36,25 @@ final class Resolver {
         }
     }
 
-    /** Whether a class is initialised, or was of a sort for which nobody can tell when that happens, and is now. */
-    static boolean tryInitialize(Class<?> type) {
-        LoadedClass loaded = type.loaded;
-        if (loaded == null || loaded.isInitialized()) {
-            return loaded != null || type == Object.class || type == Record.class;
+    /** Whether a class is initialised, or is linked and has nothing to do for that. */
+    static boolean isReady(Class<?> type) {
+        if (type.loaded != null && type.loaded.isInitialized() || type == Object.class || type == Record.class) {
+            return true;
         }
-        for (Routine method : loaded.methods) {
+        DefinedClass defined = DefinedClass.of(type);
+        if (defined == null || type.isInterface() || type.allInterfaces().length > 0) {
+            return false;
+        }
+        for (Member field : defined.file.fields) {
+            if (field.constantValue != 0) {
+                return false;
+            }
+        }
+        for (Routine method : defined.methods) {
             if (method.name.equals(Descriptors.INITIALIZER)) {
                 return false;
             }
         }
-        if (type.isInterface() || type.allInterfaces().length > 0 || !tryInitialize(type.getSuperclass())
-                || !tryLink(loaded)) {
-            return false;
-        }
-        loaded.initialize();
-        return true;
+        return isReady(type.getSuperclass()) && tryLink(defined);
     }
 }
