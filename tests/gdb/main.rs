@@ -5,6 +5,7 @@ mod command;
 mod differential;
 mod files;
 mod generator;
+mod jit;
 mod sessions;
 mod tools;
 
@@ -59,6 +60,7 @@ fn main() {
     }
     let host = || targets::host_name();
     trials.push(Trial::test("border/prompt", move || border::is_crossed_from_the_prompt(&host())));
+    trials.push(Trial::test("jit", move || jit::frames_have_names(&host())));
     trials.push(Trial::test("core-file", move || files::a_core_file_has_frames_and_objects(&meter(&host(), "-O0")?)));
     trials.push(Trial::test("jar", move || files::a_backtrace_leads_from_a_jar_to_main(&host())));
     trials.push(Trial::test("fewer-tables", move || files::classes_with_fewer_tables_keep_what_they_have(&host())));

@@ -62,7 +62,8 @@ fn fits(line: &str, pattern: &str) -> bool {
 
 /// Replaces each `:@label` by a colon and the number of the source line that ends in that label.
 pub(crate) fn with_line_numbers(text: &str) -> Outcome<String> {
-    let files = [source("Meter"), source("Crew"), source("Border"), sessions_folder().join("border.c")];
+    let files =
+        [source("Meter"), source("Crew"), source("Border"), source("Plugins"), sessions_folder().join("border.c")];
     let sources = files.iter().map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
     let lines = sources.iter().flat_map(|source| source.lines().zip(1..));
     let mut labels: Vec<_> = lines.filter_map(|(line, number)| Some((line.split_once("// @")?.1, number))).collect();

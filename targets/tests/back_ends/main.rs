@@ -9,5 +9,6 @@ mod operations;
 mod programs;
 mod runtime;
 mod soft_float;
+mod stencils;
 mod threads;
 mod thumb;
