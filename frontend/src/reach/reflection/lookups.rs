@@ -117,6 +117,13 @@ impl Reachability {
         }
         self.export_to_loaded(class)?;
         self.name_class(class)?;
+        if &*self.world()[class].name == "java/lang/annotation/Annotation" {
+            // The library reads these of each annotation that is loaded, though loaded code never names them.
+            for name in ["Retention", "Inherited", "Repeatable"] {
+                let meta = self.evaluator.world.class(&format!("java/lang/annotation/{name}"))?;
+                self.keep_visible(meta)?;
+            }
+        }
         let subjects = [Subject::Fields, Subject::Methods, Subject::Constructors];
         subjects.into_iter().try_for_each(|it| self.list_members(class, it, None, |it| use_if(it.access.is_public())))
     }
