@@ -39,7 +39,10 @@ public final class Attributes {
     private static final int OPAQUE = 18;
     private static final int UNKNOWN = OPAQUE + 9;
 
-    private static final String[] NAMES = new String[UNKNOWN];
+    /** End to end, since one string takes much less ROM than many. */
+    private static String names = "";
+
+    private static final char[] NAME_STARTS = new char[UNKNOWN + 1];
     private static final byte[] PLACES = new byte[UNKNOWN + 1];
     private static final byte[] SINCE = new byte[UNKNOWN + 1];
 
@@ -75,18 +78,24 @@ public final class Attributes {
 
     private Attributes() {}
 
+    /** They must come in order. */
     private static void define(int kind, String name, int places, int since) {
-        NAMES[kind] = name;
+        names = names.concat(name);
+        NAME_STARTS[kind + 1] = (char) names.length();
         PLACES[kind] = (byte) places;
         SINCE[kind] = (byte) since;
     }
 
     static int kind(String name) {
         int kind = 0;
-        while (kind < UNKNOWN && !NAMES[kind].equals(name)) {
+        while (kind < UNKNOWN && !isCalled(kind, name)) {
             kind++;
         }
         return kind;
+    }
+
+    private static boolean isCalled(int kind, String name) {
+        return NAME_STARTS[kind + 1] - NAME_STARTS[kind] == name.length() && names.startsWith(name, NAME_STARTS[kind]);
     }
 
     static int places(int kind, int major) {

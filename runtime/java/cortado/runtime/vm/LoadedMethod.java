@@ -142,7 +142,7 @@ public final class LoadedMethod extends Routine {
 
     @NoStackCheck
     private void runBody(Stack stack, int base) {
-        if (Build.HAS_JIT && !code.isZero()) {
+        if (Build.HAS_JIT && !code.isZero() && !borrowsCells()) {
             runCode(code, stack, base);
         } else if (base + frameSlots <= stack.ints.length) {
             Interpreter.run(this, stack, base);

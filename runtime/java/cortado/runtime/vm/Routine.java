@@ -8,6 +8,7 @@ import cortado.annotation.Uninterruptible;
 import cortado.runtime.Address;
 import cortado.runtime.Build;
 import cortado.runtime.Memory;
+import cortado.runtime.NativeMemory;
 import cortado.runtime.classfile.Flags;
 
 /**
@@ -22,7 +23,9 @@ public abstract class Routine {
     public static final int CELL_BYTES = 8;
 
     private static final int FEW_CELLS = 8;
-    private static final int MOST_CELLS = 256;
+
+    /** Every stack in firmware must keep room for the largest frame, several times over. */
+    private static final int MOST_CELLS_ON_STACK = Build.IN_FIRMWARE ? 24 : 256;
 
     public Address entry;
 
@@ -87,6 +90,12 @@ public abstract class Routine {
         }
     }
 
+    /** Whether {@link #runCode} may come to a safepoint first, at which the JIT's code could be discarded. */
+    @Uninterruptible
+    final boolean borrowsCells() {
+        return Build.IN_FIRMWARE && kinds.length > MOST_CELLS_ON_STACK;
+    }
+
     /** Runs machine code, which must read its cells before it comes to a safepoint. */
     @NoStackCheck
     final void runCode(Address code, Stack stack, int base) {
@@ -100,7 +109,24 @@ public abstract class Routine {
     @NeverInline
     @NoStackCheck
     private void runWithManyCells(Address code, Stack stack, int base) {
-        runWith(Address.onStack(MOST_CELLS * CELL_BYTES), code, stack, base);
+        if (borrowsCells()) {
+            runWithBorrowedCells(code, stack, base);
+        } else {
+            runWith(Address.onStack(MOST_CELLS_ON_STACK * CELL_BYTES), code, stack, base);
+        }
+    }
+
+    @NoStackCheck
+    private void runWithBorrowedCells(Address code, Stack stack, int base) {
+        Address cells = NativeMemory.allocate(Address.of(kinds.length * CELL_BYTES));
+        if (cells.isZero()) {
+            throw new OutOfMemoryError();
+        }
+        try {
+            runWith(cells, code, stack, base);
+        } finally {
+            NativeMemory.free(cells);
+        }
     }
 
     @NoStackCheck
