@@ -39,10 +39,11 @@ public final class LoadedFrames {
         ThreadContext.store(ThreadContext.LOADED_FRAME, record.loadWord(OUTER));
     }
 
+    /** Sets that of the innermost record. */
     @Inline
     @Uninterruptible
-    public static void setOffset(Address record, int offset) {
-        record.storeInt(OFFSET, offset);
+    public static void setOffset(int offset) {
+        ThreadContext.load(ThreadContext.LOADED_FRAME).storeInt(OFFSET, offset);
     }
 
     @Inline

@@ -54,7 +54,8 @@ final class Marker extends Tracer {
             while (!HAS_STACK && !Greys.isEmpty()) {
                 visitRarely(LiveMap.addressOf(Greys.remove()));
             }
-        } while (Parts.modules() && Unloading.visitReached(this) || Build.LOADS_CLASSES && LoadedMirrors.visitReached(this));
+        } while (Parts.modules() && Unloading.visitReached(this)
+                || Build.LOADS_CLASSES && LoadedMirrors.visitReached(this));
         if (Parts.references()) {
             References.clearDead();
         }

@@ -142,7 +142,8 @@ public final class StackTraces {
                 cursor.storeWord(0, instance);
                 Address outer = readNear(cursor, instance);
                 Address origin = outer.is(instance) ? instance : readNear(cursor, instance);
-                count = count > 0 && count >= frames.length ? count + 1 : add(frameOf(origin, lines), thrown, frames, count);
+                boolean onlyCounts = count > 0 && count >= frames.length;
+                count = onlyCounts ? count + 1 : add(frameOf(origin, lines), thrown, frames, count);
                 if (outer.is(instance)) {
                     break;
                 }
@@ -222,7 +223,8 @@ public final class StackTraces {
 
     @Uninterruptible
     private static Address record(Address registers, Address calls) {
-        return recordOf(Build.WITH_C || Build.LOADS_CLASSES ? ThreadContext.load(ThreadContext.SELF) : Address.zero(), registers, calls);
+        boolean needsContext = Build.WITH_C || Build.LOADS_CLASSES;
+        return recordOf(needsContext ? ThreadContext.load(ThreadContext.SELF) : Address.zero(), registers, calls);
     }
 
     /** Stores the calls of the frames that are not hidden, unless the address is zero, and gives their count. */

@@ -15,7 +15,8 @@ public final class TypeChecks {
     @Inline
     @Uninterruptible
     public static boolean isInstance(Object object, Class<?> type) {
-        if ((Parts.open() || Build.LOADS_CLASSES) && (object.getClass().number == FOREIGN || type.firstSubtype == FOREIGN)) {
+        if ((Parts.open() || Build.LOADS_CLASSES)
+                && (object.getClass().number == FOREIGN || type.firstSubtype == FOREIGN)) {
             return type.isSupertypeOf(object.getClass());
         }
         int index = object.getClass().number - type.firstSubtype;

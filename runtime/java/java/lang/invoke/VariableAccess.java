@@ -36,7 +36,8 @@ public final class VariableAccess {
             case "compareAndExchange" -> handle.compareAndExchangeReference(holder, index, first, last);
             case "getAndSet" -> handle.getAndSetReference(holder, index, first);
             case "getAndAdd" -> handle.getAndAddReference(holder, index, first);
-            default -> PrimitiveHandle.box(handle.varType(), changeBits(handle, operation, holder, index, PrimitiveHandle.integerOf(first)));
+            default -> PrimitiveHandle.box(handle.varType(),
+                    changeBits(handle, operation, holder, index, PrimitiveHandle.integerOf(first)));
         };
         return MethodHandle.convert(value, result, false);
     }

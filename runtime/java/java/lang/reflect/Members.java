@@ -66,9 +66,9 @@ public final class Members {
     public static Method method(Class<?> holder, int record) {
         String descriptor = text(record, DESCRIPTOR);
         return new Method(holder, text(record, NAME).intern(), Classes.ofParameters(holder, descriptor),
-                Classes.ofResult(holder, descriptor), Classes.listed(holder, item(record, EXCEPTIONS)), item(record, MODIFIERS), record,
-                text(record, SIGNATURE), bytes(record, ANNOTATIONS), bytes(record, PARAMETER_ANNOTATIONS),
-                bytes(record, Metadata.DEFAULT_VALUE));
+                Classes.ofResult(holder, descriptor), Classes.listed(holder, item(record, EXCEPTIONS)),
+                item(record, MODIFIERS), record, text(record, SIGNATURE), bytes(record, ANNOTATIONS),
+                bytes(record, PARAMETER_ANNOTATIONS), bytes(record, Metadata.DEFAULT_VALUE));
     }
 
     /** A copy of a constructor that shares no accessor with it. */
@@ -130,8 +130,8 @@ public final class Members {
 
     public static <T> Constructor<T> constructor(Class<T> holder, int record) {
         return new Constructor<>(holder, Classes.ofParameters(holder, text(record, DESCRIPTOR)),
-                Classes.listed(holder, item(record, EXCEPTIONS)), item(record, MODIFIERS), record, text(record, SIGNATURE),
-                bytes(record, ANNOTATIONS), bytes(record, PARAMETER_ANNOTATIONS));
+                Classes.listed(holder, item(record, EXCEPTIONS)), item(record, MODIFIERS), record,
+                text(record, SIGNATURE), bytes(record, ANNOTATIONS), bytes(record, PARAMETER_ANNOTATIONS));
     }
 
     private static boolean isConstructor(int record) {
