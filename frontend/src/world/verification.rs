@@ -14,6 +14,8 @@ pub(super) struct Verification {
     linked: FxHashMap<ClassId, Result<()>>,
     /// The interfaces whose calls must check that the receiver implements them.
     unproven_interfaces: FxHashSet<Arc<str>>,
+    /// The classes that passed only because one that may be loaded later was taken to fit.
+    trusting: FxHashSet<ClassId>,
 }
 
 impl Verification {
@@ -25,6 +27,7 @@ impl Verification {
             verifier: Verifier::new(class_path),
             linked: Default::default(),
             unproven_interfaces: Default::default(),
+            trusting: Default::default(),
         }
     }
 
@@ -52,6 +55,7 @@ impl World {
         let outcome = parents.into_iter().try_for_each(|parent| self.link(parent)).and_then(|()| {
             let verified = self.verification.verifier.verify(&file).map_err(|error| self.problem_of(&error))?;
             self.verification.unproven_interfaces.extend(verified.unproven_interfaces);
+            self.verification.trusting.extend((self.loads_classes && !verified.unloadable.is_empty()).then_some(class));
             let mut needed = verified.unloadable.iter().filter(|_| !verified.is_inferred).map(|it| self.problem_of(it));
             needed.find(|problem| !self.may_come_later(problem)).map_or(Ok(()), Err)
         });
@@ -62,6 +66,11 @@ impl World {
     /// Whether code that has been verified may give a call of this interface a receiver that lacks it.
     pub(crate) fn is_unproven_interface(&self, name: &str) -> bool {
         self.verification.unproven_interfaces.contains(name)
+    }
+
+    /// Whether the references in a class's code may lack the types that the verifier gave them.
+    pub(crate) fn is_trusting(&self, class: ClassId) -> bool {
+        self.verification.trusting.contains(&class)
     }
 
     fn problem_of(&self, error: &VerifyError) -> Problem {

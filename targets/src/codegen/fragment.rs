@@ -27,7 +27,7 @@ pub(crate) struct Pins {
 }
 
 pub(crate) enum Piece {
-    Body(Signature, Function, Pins),
+    Body(Signature, Box<Function>, Pins),
     /// To this distance from its own start.
     Jump(i32),
     Padding,
@@ -103,7 +103,7 @@ impl<B: Backend> Fragments for Fragmenter<'_, B> {
 
     fn fragment(&self, piece: Piece) -> Option<Fragment> {
         let frame = match piece {
-            Piece::Body(signature, function, pins) => return self.body(signature, function, &pins),
+            Piece::Body(signature, function, pins) => return self.body(signature, *function, &pins),
             Piece::Prologue(size) | Piece::Epilogue(size) => FrameLayout::of_size(self.backend, size),
             _ => FrameLayout::empty(self.backend),
         };

@@ -399,6 +399,10 @@ impl Learner<'_> {
             recipe.takes == Side::Operands && recipe.gives == Side::Operands && recipe.shape != Shape::Call;
         let frame_size = if recipe.takes == Side::Arguments { last.cast_unsigned() } else { 0 };
         let (signature, function) = recipe.sketch(layout.word(), values, kept.len());
-        Some(Piece::Body(signature, function, Pins { inputs, outputs, keeps_inputs, usable, frame_size, label: last }))
+        Some(Piece::Body(
+            signature,
+            Box::new(function),
+            Pins { inputs, outputs, keeps_inputs, usable, frame_size, label: last },
+        ))
     }
 }

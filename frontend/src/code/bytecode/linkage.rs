@@ -41,6 +41,7 @@ impl Decoder<'_> {
             {
                 self.check_receiver(member)?;
             }
+            self.check_operands(instruction)?;
             return self.instruction(index);
         };
         if problem.thrown().is_none() {

@@ -16,6 +16,11 @@ const fn trampoline(name: &'static str) -> Helper {
 const GETSTATIC: i32 = 178;
 const INVOKEVIRTUAL: i32 = 182;
 
+fn holder_of(member: &MemberRef) -> FieldType {
+    let array = parse_field_type(&member.class).ok().filter(|_| member.class.starts_with('['));
+    array.unwrap_or_else(|| FieldType::Object(member.class.clone()))
+}
+
 impl Decoder<'_> {
     /// Tells whether the instruction is of a kind that can be linked late, and so has been decoded.
     pub(super) fn late_instruction(&mut self, instruction: &Instruction) -> Result<bool> {
@@ -52,6 +57,32 @@ impl Decoder<'_> {
         Ok(true)
     }
 
+    /// Casts an instruction's operands, if the verifier had to assume the supertypes of a class that comes later.
+    pub(super) fn check_operands(&mut self, instruction: &Instruction) -> Result<()> {
+        let (frames, emitter) = (&mut self.frames, &mut self.emitter);
+        let types = match instruction {
+            _ if !emitter.world.is_trusting(emitter.world[emitter.method].class) => return Ok(()),
+            Instruction::GetField(member) => vec![holder_of(member)],
+            Instruction::PutField(member) => vec![holder_of(member), parse_field_type(&member.descriptor)?],
+            Instruction::PutStatic(member) => vec![parse_field_type(&member.descriptor)?],
+            Instruction::Invoke(kind, member) => {
+                let receiver = (*kind != InvokeKind::Static).then(|| holder_of(member));
+                receiver.into_iter().chain(parse_method_type(&member.descriptor)?.parameters).collect()
+            }
+            Instruction::InvokeDynamic(site) => parse_method_type(&site.descriptor)?.parameters,
+            Instruction::Return(_) => emitter.world.java_signature(emitter.method)?.result.into_iter().collect(),
+            Instruction::Throw => vec![FieldType::Object("java/lang/Throwable".into())],
+            _ => return Ok(()),
+        };
+        for (operand, ty) in frames.pop_typed(emitter, &types)?.into_iter().zip(&types) {
+            if ty.kind() == Kind::Reference && emitter.world.class_of_type(ty).is_ok() {
+                emitter.cast(operand, ty)?;
+            }
+            frames.push(operand, ty.kind());
+        }
+        Ok(())
+    }
+
     fn late_arrays(&mut self, name: &str, levels: u8) -> Result<Register> {
         let arguments = [self.emitter.late_class(name)?, self.pop_lengths(levels)?];
         self.emitter.helper_result(Helper::NEW_ARRAYS, &arguments)
@@ -76,7 +107,7 @@ impl Decoder<'_> {
         has_object: bool,
     ) -> Result<bool> {
         if has_object {
-            ty.parameters.insert(0, parse_field_type(&member.class).unwrap_or(FieldType::Object(member.class.clone())));
+            ty.parameters.insert(0, holder_of(member));
         }
         let parameters: String = ty.parameters.iter().map(ToString::to_string).collect();
         let operands = format!("({parameters}){}", ty.result.as_ref().map_or("V".to_owned(), ToString::to_string));

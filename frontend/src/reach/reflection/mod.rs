@@ -176,8 +176,10 @@ impl Reachability {
                 .filter(|(array, _)| registers.last() == Some(array))
                 .map(|(_, length)| length),
         };
+        // A loader may define a class of its own by the name of one in the image.
+        let is_fixed = !world.loads_classes || arguments.len() == 1;
         self.request(Request { subject, class, name: name.clone(), arity, by_application });
-        let found = name.filter(|_| subject == Subject::Classes).and_then(|name| self.class_called(&name));
+        let found = name.filter(|_| subject == Subject::Classes && is_fixed).and_then(|name| self.class_called(&name));
         found.map(|class| self.mirror(class)).transpose()
     }
 
