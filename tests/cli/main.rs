@@ -12,6 +12,7 @@ mod java_executables;
 mod java_inputs;
 mod linkage;
 mod linking;
+mod loading;
 mod manual;
 mod memory_model;
 mod modules;
