@@ -31,12 +31,14 @@ public class ShortMethods {
     }
 
     static Broken escaped;
+    static Runnable escapedLambda;
 
     static class Broken {
         static int count = 5;
 
         static {
             escaped = new Broken();
+            escapedLambda = () -> count++;
             if (escaped.count() == 5) throw new IllegalStateException();
         }
 
@@ -149,6 +151,7 @@ public class ShortMethods {
         attempt(() -> System.out.println(ABSENT.length));
         attempt(() -> new Broken());
         attempt(() -> escaped.count());
+        attempt(escapedLambda);
         System.out.println(mixed(new Node[] {chain, new Twice(chain, 11), new Plain(null, -4), new Node(null, 9)}));
         attempt(() -> mixed(new Node[] {chain, null}));
         int[] values = {0, 1, -1, 6, -7, 63, -64, -65, 1000, 123456789, Integer.MAX_VALUE, Integer.MIN_VALUE};

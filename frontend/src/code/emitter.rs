@@ -10,7 +10,7 @@ use super::{
 };
 use crate::build_time::Value;
 use crate::error::{Problem, Result};
-use crate::world::{ClassId, FieldId, Helper, Marks, Method, MethodId, Source, World};
+use crate::world::{ClassId, FieldId, Helper, Marks, Method, MethodId, Provider, Source, World};
 
 const PRIVATE_STATIC_SYNTHETIC: AccessFlags = AccessFlags(0x100a);
 
@@ -168,7 +168,13 @@ impl<'w> Emitter<'w> {
     }
 
     pub(super) fn initialize(&mut self, class: ClassId) {
-        if !self.world.lineage(self.initialized).any(|known| known == class) {
+        // An instance can leave an initialiser that then fails, or that is still running in another thread.
+        let method = &self.world[self.method];
+        let may_have_escaped = self.world[class].provider == Provider::Application
+            && !method.access.is_static()
+            && &*method.name != "<init>"
+            && !method.marks.uninterruptible;
+        if may_have_escaped || !self.world.lineage(self.initialized).any(|known| known == class) {
             self.perform(Action::Initialize(class), &[]);
         }
     }

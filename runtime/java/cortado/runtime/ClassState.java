@@ -28,7 +28,12 @@ public final class ClassState {
     }
 
     /** Whether the caller is to run the initialiser. If not, it has run, or this thread is running it already. */
-    public synchronized boolean begin() {
+    public boolean begin() {
+        // An interrupt handler cannot wait, and goes on as if it were the thread that runs the initialiser.
+        return !(Build.ON_BOARD && Traps.isHandling() && runner != null) && claim();
+    }
+
+    private synchronized boolean claim() {
         if (Parts.threads()) {
             awaitOtherThread();
         }
