@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the interpreter and the JIT against ahead-of-time code and gcc, and prints the tables of docs/loading.md."""
+"""Measures the interpreter and the JIT against ahead-of-time code and gcc, and prints the figures of docs/loading.md."""
 
 import argparse
 import sys
