@@ -173,7 +173,8 @@ impl<'w> Emitter<'w> {
         let may_have_escaped = self.world[class].provider == Provider::Application
             && !method.access.is_static()
             && &*method.name != "<init>"
-            && !method.marks.uninterruptible;
+            && !method.marks.uninterruptible
+            && self.world.can_have_early_instances(class);
         if may_have_escaped || !self.world.lineage(self.initialized).any(|known| known == class) {
             self.perform(Action::Initialize(class), &[]);
         }

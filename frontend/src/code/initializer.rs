@@ -1,10 +1,12 @@
 //! The code that initialises a class at run time (JLS 12.4.2), around the runtime's `ClassState`.
 
+use cortado_classfile::{Constant, Instruction};
+
 use super::emitter::Emitter;
 use super::{Action, Exit, Literal, Register};
 use crate::build_time::{ObjectId, Value};
 use crate::error::Result;
-use crate::world::{ClassId, Helper, Marks, MethodId, World};
+use crate::world::{ClassId, Helper, Marks, MethodId, Provider, Source, World};
 
 /// Adds the method that every first use of `class` calls. `state` is the class's `ClassState`.
 pub(crate) fn add_guard(world: &mut World, class: ClassId, state: ObjectId) -> Result<MethodId> {
@@ -26,6 +28,28 @@ pub(crate) fn add_guard(world: &mut World, class: ClassId, state: ObjectId) -> R
         emitter.end(Exit::Return(None));
         Ok(())
     })
+}
+
+impl World {
+    /// Whether an instance of one of the application's classes may be made before that is initialised.
+    pub(super) fn can_have_early_instances(&self, class: ClassId) -> bool {
+        let mut involved = self[class].ancestors().iter().copied().chain([class]);
+        involved.any(|it| self[it].provider == Provider::Application && self.initializer_can_make_instances(it))
+    }
+
+    /// False if a class's own initialiser calls nothing, and uses no other class.
+    fn initializer_can_make_instances(&self, class: ClassId) -> bool {
+        let Some(Source::File(file, index)) = self[class].initializer.map(|it| &self[it].source) else { return false };
+        let instructions = file.methods[*index].code.as_ref().and_then(|code| file.instructions(code).ok());
+        instructions.into_iter().flatten().any(|(_, instruction)| match instruction {
+            Instruction::GetStatic(member) | Instruction::PutStatic(member) => {
+                member.class != file.name || self.declared_field(class, &member.name, &member.descriptor).is_none()
+            }
+            Instruction::New(_) | Instruction::Invoke(..) | Instruction::InvokeDynamic(_) => true,
+            Instruction::Constant(constant) => matches!(constant, Constant::Dynamic(_)),
+            _ => false,
+        })
+    }
 }
 
 fn run_once(emitter: &mut Emitter, class: ClassId, state: ObjectId) -> Result<()> {
