@@ -4,7 +4,7 @@ use cortado_ir::{Access, Alias, BinaryOp, Condition, Conversion, Fence, Op, Orde
 
 use super::bytecode::convert;
 use super::emitter::Emitter;
-use super::{Action, Primitive, Register};
+use super::{Action, Primitive, Register, patterns};
 use crate::error::{Problem, Result};
 use crate::platform::Platform;
 use crate::world::{ADDRESS, Binding, MethodId, OBJECT, Provider};
@@ -14,6 +14,9 @@ type Expansion = Option<Register>;
 
 /// Emits what a call of `method` does, if it is an intrinsic.
 pub(super) fn expand(emitter: &mut Emitter, method: MethodId, arguments: &[Register]) -> Result<Option<Expansion>> {
+    if let Some(result) = patterns::expand(emitter, method, arguments)? {
+        return Ok(Some(Some(result)));
+    }
     let world = &*emitter.world;
     let holder = world[method].class;
     if world[holder].provider == Provider::Application {

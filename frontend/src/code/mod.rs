@@ -16,6 +16,7 @@ mod intrinsics;
 mod lambda;
 mod locals;
 mod method_handle;
+mod patterns;
 mod record;
 mod reflective;
 mod switch;
