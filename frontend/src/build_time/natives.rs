@@ -1,6 +1,10 @@
 //! The runtime's methods that work on raw memory or ask the compiler, as they are at build time.
 
+use std::io::Read;
+
 use cortado_ir::Endian;
+use flate2::Compression;
+use flate2::read::DeflateEncoder;
 
 use super::access::throws;
 use super::interpreter::{number, object};
@@ -90,6 +94,14 @@ impl Evaluator {
                 self.byte_array(bytes)?
             }
             ("jdkFile", &[name]) => self.byte_array(self.world.jdk_file(&self.string_argument(name)?)?)?,
+            ("deflate", &[array]) => {
+                let elements = self.heap[object(array)?].slots.iter().map(|&element| Ok(number(element)? as u8));
+                let (bytes, mut deflated) = (elements.collect::<Result<Vec<u8>>>()?, Vec::new());
+                DeflateEncoder::new(&bytes[..], Compression::best())
+                    .read_to_end(&mut deflated)
+                    .expect("it is in memory");
+                self.byte_array(Some(deflated))?
+            }
             ("primitiveClass", &[keyword]) => {
                 let class = self.world.primitive(&self.string_argument(keyword)?);
                 Value::Object(self.heap.mirror(&self.world, class))

@@ -94,6 +94,9 @@ public final class Build {
     /** The same for a file under the JDK's folder. */
     public static native byte[] jdkFile(String name);
 
+    /** The bytes as a raw DEFLATE stream, in an array that must not be changed. */
+    public static native byte[] deflate(byte[] bytes);
+
     private static native long number(String setting);
 
     private static native String architecture();

@@ -1,5 +1,6 @@
 package cortado.library.locale;
 
+import cortado.library.Packed;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -7,7 +8,7 @@ import java.util.Map;
 
 /** CLDR's name for each time zone that has a short or an older one. */
 public final class CanonicalZones {
-    private static final byte[] TABLE = pack();
+    private static final Packed TABLE = new Packed(pack());
 
     private static Map<Object, Object> unpacked;
 
@@ -17,7 +18,7 @@ public final class CanonicalZones {
     public static synchronized String of(String id) {
         if (unpacked == null) {
             unpacked = new HashMap<>();
-            for (Object[] entry : PackedTable.unpack(TABLE)) {
+            for (Object[] entry : PackedTable.unpack(TABLE.unpack())) {
                 unpacked.put(entry[0], entry[1]);
             }
         }

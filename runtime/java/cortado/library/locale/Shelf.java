@@ -1,6 +1,7 @@
 package cortado.library.locale;
 
 import cortado.library.Catalogue;
+import cortado.library.Packed;
 import cortado.runtime.Build;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,15 +22,15 @@ public final class Shelf extends Catalogue {
     private final String folder;
     private final String kind;
     private final Predicate<String> keys;
-    private final Map<Locale, byte[]> cldr = new HashMap<>();
-    private final Map<Locale, byte[]> compat = new HashMap<>();
+    private final Map<Locale, Packed> cldr = new HashMap<>();
+    private final Map<Locale, Packed> compat = new HashMap<>();
     private final Follower follower = new Follower();
 
     /** The tables of break iterators, by their names in the bundles. */
     private final Map<String, byte[]> files = new HashMap<>();
 
     /** The bundles that have been made, by the tables that they and their parents have. */
-    private final Map<List<byte[]>, ResourceBundle> bundles = new HashMap<>();
+    private final Map<List<Packed>, ResourceBundle> bundles = new HashMap<>();
 
     /** The folder is the package of the older data. CLDR's is in the one below. */
     public Shelf(String folder, String kind, Predicate<String> keys) {
@@ -45,10 +46,10 @@ public final class Shelf extends Catalogue {
         Type source = type == Type.CLDR ? type : Type.JRE;
         List<Locale> lineage =
                 ((ResourceBundleBasedAdapter) LocaleProviderAdapter.forType(source)).getCandidateLocales("", locale);
-        List<byte[]> tables = new ArrayList<>();
+        List<Packed> tables = new ArrayList<>();
         ResourceBundle bundle = null;
         for (int i = lineage.size() - 1; i >= 0; i--) {
-            byte[] table = (source == Type.CLDR ? cldr : compat).get(lineage.get(i));
+            Packed table = (source == Type.CLDR ? cldr : compat).get(lineage.get(i));
             if (table != null) {
                 tables = new ArrayList<>(tables);
                 tables.add(table);
@@ -91,12 +92,12 @@ public final class Shelf extends Catalogue {
     }
 
     /** Of two entries with one key the later counts, so the supplement goes first. */
-    private void put(Map<Locale, byte[]> tables, Locale locale, Object[][] contents, Object[][] supplement) {
+    private void put(Map<Locale, Packed> tables, Locale locale, Object[][] contents, Object[][] supplement) {
         if (contents != null) {
             List<Object[]> entries = new ArrayList<>(supplement == null ? List.of() : Arrays.asList(supplement));
             entries.addAll(Arrays.asList(contents));
             entries.removeIf(entry -> !keys.test((String) entry[0]));
-            tables.put(locale, PackedTable.pack(entries));
+            tables.put(locale, new Packed(PackedTable.pack(entries)));
         }
     }
 
@@ -109,30 +110,30 @@ public final class Shelf extends Catalogue {
     }
 
     private static final class Plain extends OpenListResourceBundle {
-        private final byte[] table;
+        private final Packed table;
 
-        Plain(byte[] table, ResourceBundle parent) {
+        Plain(Packed table, ResourceBundle parent) {
             this.table = table;
             this.parent = parent;
         }
 
         @Override
         protected Object[][] getContents() {
-            return PackedTable.unpack(table);
+            return PackedTable.unpack(table.unpack());
         }
     }
 
     private static final class Zones extends TimeZoneNamesBundle {
-        private final byte[] table;
+        private final Packed table;
 
-        Zones(byte[] table, ResourceBundle parent) {
+        Zones(Packed table, ResourceBundle parent) {
             this.table = table;
             this.parent = parent;
         }
 
         @Override
         protected Object[][] getContents() {
-            return PackedTable.unpack(table);
+            return PackedTable.unpack(table.unpack());
         }
     }
 }
