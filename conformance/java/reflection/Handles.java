@@ -15,6 +15,10 @@ public class Handles {
         this.level = level;
     }
 
+    static class Heir extends Handles {
+        Heir() { super(0); }
+    }
+
     static long scale(long value, int factor) {
         return value * factor;
     }
@@ -52,6 +56,8 @@ public class Handles {
         } catch (NoSuchMethodException e) {
             System.out.println("absent");
         }
+
+        System.out.println(lookup.findGetter(Heir.class, "level", int.class).type() + " " + lookup.findSetter(Heir.class, "level", int.class).type());
 
         VarHandle sum = lookup.findStaticVarHandle(Handles.class, "total", long.class);
         System.out.println(sum.getAndAdd(2L) + " " + sum.compareAndSet(7L, 1L << 33) + " " + total);

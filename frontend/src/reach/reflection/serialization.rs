@@ -83,6 +83,7 @@ impl Reachability {
         }
         // The default version is a hash of all the members.
         if !has_version && !is_special {
+            self.allow_initialization(class)?;
             for subject in [Subject::Fields, Subject::Methods, Subject::Constructors] {
                 self.list_members(class, subject, None, |_| Use::Never)?;
             }

@@ -4,6 +4,7 @@ import cortado.annotation.Alias;
 import cortado.annotation.Needs;
 import cortado.annotation.Patch;
 import cortado.annotation.Replace;
+import cortado.runtime.Classes;
 import cortado.runtime.Metadata;
 
 @Patch
@@ -15,8 +16,13 @@ final class ObjectStreamClassPatch {
     @Needs("serialization")
     static native ObjectStreamClass lookup(Class<?> type, boolean evenIfNotSerializable);
 
+    /** Only the default version number needs this, and that is a hash of all the members. */
     @Replace
     private static boolean hasStaticInitializer(Class<?> type) {
+        if (!Metadata.has(type, Metadata.ALL_METHODS)) {
+            throw Classes.leftOut("the serial form of", type);
+        }
+        Classes.initialize(type);
         return Metadata.has(type, Metadata.HAS_INITIALIZER);
     }
 }

@@ -83,19 +83,19 @@ final class DirectHandles {
         }).withVarargs(constructor.isVarArgs());
     }
 
-    static MethodHandle getter(Field field) {
+    static MethodHandle getter(Field field, Class<?> receiver) {
         long offset = Members.offsetOf(field);
-        return new MethodHandle(withReceiver(field, field.getDeclaringClass(), methodType(field.getType())),
+        return new MethodHandle(withReceiver(field, receiver, methodType(field.getType())),
                 arguments -> Boxes.load(holderOf(field, arguments), offset, field.getType()));
     }
 
     @SuppressWarnings("deprecation")
-    static MethodHandle setter(Field field) throws IllegalAccessException {
+    static MethodHandle setter(Field field, Class<?> receiver) throws IllegalAccessException {
         if (Modifier.isFinal(field.getModifiers()) && (isStatic(field) || !field.isAccessible())) {
             throw new IllegalAccessException("final field has no write access: " + field);
         }
         long offset = Members.offsetOf(field);
-        return new MethodHandle(withReceiver(field, field.getDeclaringClass(), methodType(void.class, field.getType())), arguments -> {
+        return new MethodHandle(withReceiver(field, receiver, methodType(void.class, field.getType())), arguments -> {
             Boxes.store(holderOf(field, arguments), offset, field.getType(), arguments[arguments.length - 1]);
             return null;
         });

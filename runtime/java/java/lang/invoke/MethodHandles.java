@@ -123,13 +123,13 @@ public final class MethodHandles {
         @Reflects(Subject.INHERITED_FIELDS)
         public MethodHandle findGetter(Class<?> holder, String name, Class<?> type)
                 throws NoSuchFieldException, IllegalAccessException {
-            return unreflectGetter(DirectHandles.findField(holder, name, type, false));
+            return DirectHandles.getter(accessibleField(holder, name, type), holder);
         }
 
         @Reflects(Subject.INHERITED_FIELDS)
         public MethodHandle findSetter(Class<?> holder, String name, Class<?> type)
                 throws NoSuchFieldException, IllegalAccessException {
-            return unreflectSetter(DirectHandles.findField(holder, name, type, false));
+            return DirectHandles.setter(accessibleField(holder, name, type), holder);
         }
 
         @Reflects(Subject.INHERITED_FIELDS)
@@ -170,11 +170,16 @@ public final class MethodHandles {
         }
 
         public MethodHandle unreflectGetter(Field field) throws IllegalAccessException {
-            return DirectHandles.getter(DirectHandles.accessible(lookupClass, field));
+            return DirectHandles.getter(DirectHandles.accessible(lookupClass, field), field.getDeclaringClass());
         }
 
         public MethodHandle unreflectSetter(Field field) throws IllegalAccessException {
-            return DirectHandles.setter(DirectHandles.accessible(lookupClass, field));
+            return DirectHandles.setter(DirectHandles.accessible(lookupClass, field), field.getDeclaringClass());
+        }
+
+        private Field accessibleField(Class<?> holder, String name, Class<?> type)
+                throws NoSuchFieldException, IllegalAccessException {
+            return DirectHandles.accessible(lookupClass, DirectHandles.findField(holder, name, type, false));
         }
 
         public VarHandle unreflectVarHandle(Field field) throws IllegalAccessException {
