@@ -34,6 +34,15 @@ pub(super) enum Use {
     Always,
 }
 
+/// Which members of one kind to list. The default is all.
+#[derive(Default)]
+pub(super) struct Filter<'a> {
+    pub(super) name: Option<&'a str>,
+    pub(super) arity: Option<usize>,
+    /// This goes only with a name or an arity.
+    pub(super) only_public: bool,
+}
+
 /// What the image has about one class.
 #[derive(Default)]
 pub(crate) struct Listing {
@@ -83,15 +92,15 @@ impl Reachability {
         name: Option<&str>,
         wanted: impl Fn(&Declaration) -> Use,
     ) -> Result<()> {
-        self.list_overloads(class, subject, (name, None), wanted)
+        self.list_matching(class, subject, Filter { name, ..Filter::default() }, wanted)
     }
 
-    /// The same for those with a number of parameters, if one is given.
-    pub(super) fn list_overloads(
+    /// The same for those that pass a filter.
+    pub(super) fn list_matching(
         &mut self,
         class: ClassId,
         subject: Subject,
-        (name, arity): (Option<&str>, Option<usize>),
+        Filter { name, arity, only_public }: Filter,
         wanted: impl Fn(&Declaration) -> Use,
     ) -> Result<()> {
         let declared = &self.world()[class];
@@ -115,7 +124,8 @@ impl Reachability {
         for member in members {
             let declared = member.of(&reflected);
             let takes = |count| parse_method_type(&declared.descriptor).is_ok_and(|it| it.parameters.len() == count);
-            if name.is_none_or(|name| *declared.name == *name) && arity.is_none_or(takes) {
+            let is_visible = !only_public || declared.access.is_public();
+            if name.is_none_or(|name| *declared.name == *name) && is_visible && arity.is_none_or(takes) {
                 self.list(class, member, wanted(declared))?;
             }
         }
@@ -254,7 +264,12 @@ impl Reachability {
             let world = self.world();
             let is_container = world[class].ancestors().iter().any(|&it| CONTAINERS.contains(&&*world[it].name));
             if is_container && !world[class].access.is_abstract() {
-                self.list_overloads(class, Subject::Constructors, (None, Some(0)), |_| Use::Always)?;
+                self.list_matching(
+                    class,
+                    Subject::Constructors,
+                    Filter { arity: Some(0), ..Filter::default() },
+                    |_| Use::Always,
+                )?;
             }
         }
         Ok(())

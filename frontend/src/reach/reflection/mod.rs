@@ -21,8 +21,8 @@ use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use lookups::is_kept_by;
+use members::{Filter, Pending, Use};
 pub(crate) use members::{Listing, Member};
-use members::{Pending, Use};
 use mentions::Mentions;
 pub(crate) use resources::{SERVICES, providers_in};
 
@@ -61,6 +61,8 @@ struct Request {
     name: Option<Arc<str>>,
     /// How many parameters the method or constructor has.
     arity: Option<usize>,
+    /// Whether it can find only public members, though it does not ask for them all.
+    is_for_some_public: bool,
     /// Whether the application asks. The library's own requests are served less generously.
     by_application: bool,
 }
@@ -178,7 +180,10 @@ impl Reachability {
         };
         // A loader may define a class of its own by the name of one in the image.
         let is_fixed = !world.loads_classes || arguments.len() == 1;
-        self.request(Request { subject, class, name: name.clone(), arity, by_application });
+        let is_for_some_public = matches!(subject, Subject::InheritedFields | Subject::InheritedMethods)
+            && &*world[world[method].class].name == CLASS
+            && (name.is_some() || arity.is_some());
+        self.request(Request { subject, class, name: name.clone(), arity, is_for_some_public, by_application });
         let found = name.filter(|_| subject == Subject::Classes && is_fixed).and_then(|name| self.class_called(&name));
         found.map(|class| self.mirror(class)).transpose()
     }
@@ -216,7 +221,8 @@ impl Reachability {
     pub(super) fn request_for_options(&mut self) -> Result<()> {
         if self.has_part(Part::Reflection.name()) {
             for subject in [Subject::Classes, Subject::Fields, Subject::Methods, Subject::Constructors] {
-                self.request(Request { subject, class: None, name: None, arity: None, by_application: true });
+                let (class, name, arity) = Default::default();
+                self.request(Request { subject, class, name, arity, is_for_some_public: false, by_application: true });
             }
         }
         self.evaluator.options.keep.clone().iter().try_for_each(|pattern| self.keep_matching(pattern))
@@ -286,11 +292,14 @@ impl Reachability {
         let is_open = request.class.is_none() && name.is_none();
         let is_own = world[holder].provider == Provider::Application;
         let is_exposed = OPEN_PACKAGES.contains(&world[holder].package());
-        // Calls of these are virtual, so they keep only what the application has anyway.
-        let is_implemented = world[class].provider == Provider::Application && world[holder].access.is_interface();
+        // Calls of these are virtual, so they keep little that the application does not have anyway.
+        let is_inherited = world[class].superclass.is_some_and(|parent| world.is_subtype(parent, holder));
+        let is_implemented =
+            world[class].provider == Provider::Application && world[holder].access.is_interface() && !is_inherited;
         let is_object = &*world[holder].name == OBJECT;
         let is_reachable = request.class.is_some() || self.reflection.named.contains(class);
-        self.list_overloads(holder, request.subject, (name, request.arity), |declared| match is_own {
+        let filter = Filter { name, arity: request.arity, only_public: request.is_for_some_public };
+        self.list_matching(holder, request.subject, filter, |declared| match is_own {
             true => Use::Always,
             false if is_exposed && (!is_open || request.subject == Subject::Fields) => Use::Always,
             // The library's modules are not open to the application.
