@@ -96,6 +96,7 @@ impl Bench<'_> {
     ) -> Result<Vec<u8>, String> {
         let mut passes = cortado_ir::Options::new(settings.level);
         passes.check = settings.checked;
+        (passes.vectors, passes.read_ahead) = (self.target.capabilities().vectors, true);
         cortado_ir::optimize(&mut module, &passes).map_err(|error| error.to_string())?;
         let mut options = cortado_targets::Options::default();
         options.for_size = settings.level == Level::Size;

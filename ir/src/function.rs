@@ -90,7 +90,7 @@ pub struct ValueData {
 }
 
 /// Where a value comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Definition {
     /// It is a result of this instruction.
     Result(Inst),
@@ -125,7 +125,7 @@ impl From<Block> for Edge {
 }
 
 /// The end of a block.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Terminator {
     /// Takes the edge.

@@ -146,6 +146,9 @@ pub struct Attributes {
     pub inlining: Inlining,
     /// Someone waits for it, so a loop that may run long keeps a [poll](crate::Op::Poll) that calls it.
     pub urgent: bool,
+    /// If not zero, it is a kernel whose loop may run this many iterations at once. `docs/ir.md` gives the form and
+    /// the promise.
+    pub lanes: u8,
     /// What it tests before it returns. The test is not copied to where it is inlined.
     pub watermark: Option<Watermark>,
 }

@@ -156,6 +156,7 @@ fn compile(opened: &Opened, emit: toolkit::Emit, wants_map: bool) -> Result<Prod
     let mut options = toolkit_options(program);
     options.board = board.as_ref().map(|board| board.for_toolkit(opened.is_java().then_some(&program.java)));
     options.map = wants_map;
+    options.passes.read_ahead = opened.is_java();
     options.foreign = opened.foreign.clone();
     if modules::is_base(program) && !matches!(emit, toolkit::Emit::Assembly | toolkit::Emit::Ir) {
         return opened.build_base(emit, &options, &progress).map(Product::from);

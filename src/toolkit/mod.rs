@@ -117,7 +117,10 @@ pub fn build(mut module: Module, target: &dyn Target, emit: Emit, options: &Opti
         phases.time("check", || module.check())?;
     }
     let checks = options.board.as_ref().map(|_| StackChecks::of(&module));
-    let passes = phases.time("optimisation", || ir::optimize(&mut module, &options.passes))?;
+    let mut passes = options.passes.clone();
+    // A board's threads and traps do not keep vector registers.
+    passes.vectors |= target.capabilities().vectors && options.board.is_none();
+    let passes = phases.time("optimisation", || ir::optimize(&mut module, &passes))?;
     let (bytes, map) = match emit {
         Emit::Ir => (module.to_string().into_bytes(), None),
         _ => machine_code((module, checks), target, emit, options, &mut phases)?,

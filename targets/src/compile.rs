@@ -4,7 +4,7 @@ use cortado_ir::{Data, Module, Op, Signature, Symbol, SymbolKind, Type};
 use cranelift_entity::EntitySet;
 use rayon::prelude::*;
 
-use crate::codegen::{BareStub, BareSymbols, BulkStub, Imports, Job, Stub, Work};
+use crate::codegen::{BareStub, BareSymbols, BulkStub, DETECTOR, Imports, Job, Stub, Work, declare_detection};
 use crate::{CompiledFunction, Error, Target, legalize, stencils};
 
 const MAIN: &str = "cortado_main";
@@ -67,6 +67,9 @@ pub fn compile(target: &dyn Target, module: &mut Module, options: Options) -> Re
     define_stencils(target, module, options)?;
     let target = relative.as_deref().unwrap_or(target);
     let wide_divide = legalize::run(module, target.capabilities());
+    if target.capabilities().wider_vectors && relative.is_none() && options.bare_metal.is_none() {
+        declare_detection(module);
+    }
     let (vectors, stubs) = match options.bare_metal {
         // It is loaded into a program that has started the board already.
         Some(_) if relative.is_some() => (None, declared_stubs(module, |_| None)),
@@ -111,7 +114,9 @@ fn define_stencils(target: &dyn Target, module: &mut Module, options: Options) -
 /// The functions whose every caller is known, and so can agree on another convention than C's.
 fn private_functions(module: &Module) -> EntitySet<Symbol> {
     let mut private = EntitySet::new();
-    private.extend(module.functions.keys().copied().filter(|&symbol| !module.symbols[symbol].exported));
+    let may_differ =
+        |&symbol: &Symbol| !module.symbols[symbol].exported && module.symbols[symbol].attributes.lanes == 0;
+    private.extend(module.functions.keys().copied().filter(may_differ));
     let ops = module.functions.values().flat_map(|body| body.placed_insts().map(|inst| body.insts[inst].op));
     let in_code = ops.filter(|op| matches!(op, Op::Address { .. })).filter_map(Op::symbol);
     let in_data = module.data.values().flat_map(|data| &data.pointers).map(|pointer| pointer.target);
@@ -169,6 +174,7 @@ fn declared_stubs(module: &Module, own: impl Fn(&str) -> Option<Work<'static>>) 
         "cortado_call_on_stack" => Some(Work::Stub(Stub::CallOnStack)),
         "cortado_fill_words" => Some(Work::Bulk(BulkStub::Fill)),
         "cortado_copy_words" => Some(Work::Bulk(BulkStub::Copy)),
+        DETECTOR => Some(Work::Bulk(BulkStub::DetectVectors)),
         _ => own(name),
     };
     let undefined = module.symbols.iter().filter(|&(symbol, _)| !is_defined(module, symbol));

@@ -30,7 +30,7 @@ fn programs_that_use_the_library_stay_within_their_sizes() {
         ("Collect", include_str!("../../conformance/size/Collect.java"), [55, 87]),
         ("Format", include_str!("../../conformance/size/Format.java"), [121, 181]),
         ("Xz", include_str!("../../conformance/size/Xz.java"), [172, 270]),
-        ("Json", include_str!("../../conformance/size/Json.java"), [1700, 1950]),
+        ("Json", include_str!("../../conformance/size/Json.java"), [1450, 1680]),
     ];
     for (name, source, limits) in limits {
         let project = Project::new(&[(&format!("{name}.java"), source)]);
@@ -176,4 +176,26 @@ fn gdb_stops_at_a_java_line_and_shows_the_callers() {
     let text = String::from_utf8_lossy(&output.stdout);
     let frames: Vec<&str> = text.lines().filter(|line| line.starts_with('#')).collect();
     assert!(frames.len() == 2 && frames[0].ends_with("Meter.java:3") && frames[1].ends_with("Meter.java:6"), "{text}");
+}
+
+#[test]
+fn a_program_whose_regular_expressions_are_constants_cannot_compile_one() {
+    let source = r#"class Words {
+        public static void main(String[] args) {
+            System.out.println(args[0].replaceAll("[0-9]+", "n").split("\\s*;\\s*")[1].split(",").length);
+        }
+    }"#;
+    let project = Project::new(&[("Words.java", source)]);
+    project.cortado("build -Os Words.java -o words").success();
+    let has = |name: &str| project.read("words").windows(name.len()).any(|it| it == name.as_bytes());
+    assert!(has("CharPropertyGreedy.match"));
+    assert!(!has("java.util.regex.Pattern.sequence"));
+}
+
+#[test]
+fn comparing_strings_uses_vectors_on_x86() {
+    let source = "class Same { public static void main(String[] args) { System.exit(args[0].compareTo(args[1])); } }";
+    let project = Project::new(&[("Same.java", source)]);
+    project.cortado("build --target x86_64-linux Same.java --emit asm -o same.s").success();
+    assert!(String::from_utf8(project.read("same.s")).unwrap().contains("vpcmpeqb"));
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cortado_ir::Type::{I32, I64};
-use cortado_ir::{Access, Alias, BinaryOp, Block, Condition, Storage, Terminator, Value, Variable};
+use cortado_ir::{Access, Alias, BinaryOp, Block, Condition, Storage, Terminator, UnaryOp, Value, Variable};
 
 use super::memory::MARK;
 use super::plan::{Body, Escape, Knot, Loop, Pick, Switch, Test, Walk};
@@ -89,6 +89,9 @@ impl<'a> Lowering<'a> {
     pub(super) fn switch(&mut self, switch: &'a Switch) {
         let mut value = self.value(I32, &switch.value);
         let mut key = switch.first_key.bits(I32) as i32;
+        if switch.byte.is_some() {
+            key = (key as i8).into();
+        }
         let blocks: Vec<_> = switch.arms.iter().map(|_| self.builder.add_block()).collect();
         let mut cases = BTreeMap::new();
         for &(gap, arm) in &switch.keys {
@@ -100,6 +103,11 @@ impl<'a> Lowering<'a> {
             value = self.with(BinaryOp::And, value, 3);
             value = self.with(BinaryOp::Add, value, aim.of(&[first, last, any]).wrapping_sub(1).into());
         }
+        value = match switch.byte {
+            Some(true) => self.builder.unary(UnaryOp::SignExtend8, value),
+            Some(false) => self.with(BinaryOp::And, value, 0xff),
+            None => value,
+        };
         let edges = cases.values().chain([&blocks[0]]).map(|&block| block.into()).collect();
         self.builder.terminate(Terminator::Switch { value, keys: cases.into_keys().collect(), edges });
         let after = self.builder.add_block();

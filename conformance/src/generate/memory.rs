@@ -9,6 +9,7 @@ use cortado_ir::{
     Value,
 };
 
+use super::lanes::{self, REALS, ROWS};
 use super::number::Number;
 use super::plan::{Approach, Array, Burst, Index, Limit, Pick, Place, Region, Reread, Swap, Visit};
 use super::routine::Lowering;
@@ -30,10 +31,16 @@ pub(super) enum Class {
     Slots = GLOBALS.len() as isize,
     Payloads,
     Links,
+    /// The first of four, one for each size of element.
+    Rows,
 }
 
 pub(super) fn define_data(module: &mut Module, numbers: &[Number], routines: &[Symbol]) {
     let layout = module.layout;
+    let seed = numbers.iter().fold(0, |seed: i64, number| seed.rotate_left(9) ^ number.bits(I64));
+    for (name, data) in [ROWS, REALS].into_iter().zip(lanes::data(layout, seed as u64)) {
+        define(module, name, data);
+    }
     let mut numbers = numbers.iter().cycle().zip([I32, I32, I64, F64, F32, I32, I64].into_iter().cycle());
     for name in GLOBALS.into_iter().chain(["constants"]) {
         let mut data = Data::constant(Vec::new(), 8);
@@ -48,7 +55,7 @@ pub(super) fn define_data(module: &mut Module, numbers: &[Number], routines: &[S
     }
     define(module, "results", Data::zeroed(8 * MOST_RESULTS as u32, 8));
     define(module, "recursions", Data::zeroed(4, 4));
-    let globals = GLOBALS.map(|name| module.declare_data(name));
+    let globals: Vec<Symbol> = GLOBALS.into_iter().chain([ROWS]).map(|name| module.declare_data(name)).collect();
     for target in globals.into_iter().chain(routines.iter().copied()) {
         let mut data = Data::zeroed(layout.word_bytes(), 8);
         data.pointers.push(Pointer { offset: 0, target, addend: 0 });

@@ -6,6 +6,7 @@
 mod control;
 mod expression;
 mod idiom;
+mod lanes;
 mod memory;
 mod number;
 mod plan;

@@ -97,6 +97,7 @@ pub(super) enum Statement {
     Loop(Loop),
     Walk(Walk),
     Sweep(Sweep),
+    Lanes(Lanes),
     Scratch(Scratch),
     /// Blocks that branch to each other at random, and are entered at two places: often an irreducible loop.
     Tangle(Test, Vec<Knot>),
@@ -175,6 +176,8 @@ pub(super) struct Switch {
     pub(super) value: Expression,
     /// Whether the value is first brought near the first key, the last, or some other.
     pub(super) aim: Option<Pick>,
+    /// Whether it is cut to a byte, and then whether that has a sign.
+    pub(super) byte: Option<bool>,
     /// Whether each arm stores its number, so that a wrong choice always shows.
     pub(super) marked: bool,
     pub(super) first_key: Number,
@@ -253,6 +256,46 @@ pub(super) struct Element {
     pub(super) offset: u8,
     pub(super) stores: bool,
     pub(super) variable: Pick,
+}
+
+/// A long loop that works on each element of some arrays alike.
+#[derive(Clone, Debug)]
+pub(super) struct Lanes {
+    /// Their low bits give where the counter starts and ends.
+    pub(super) bounds: [Expression; 2],
+    pub(super) includes_limit: bool,
+    /// Its low bits are the length of the arrays. With it, indices are checked.
+    pub(super) shortfall: Option<Expression>,
+    /// Which kinds of element it has.
+    pub(super) mix: Pick,
+    pub(super) invariants: Vec<Pick>,
+    pub(super) steps: Vec<LaneStep>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum LaneStep {
+    Store(Cell, Lane),
+    /// Combines a value with a total.
+    Gather(Pick, Lane),
+    /// Leaves the loop if a relation holds.
+    Stop(Pick, [Lane; 2]),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Cell {
+    pub(super) storage: Pick,
+    pub(super) lead: u8,
+    /// Whether its address comes from memory, so that only a test at run time can find an overlap.
+    pub(super) is_hidden: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Lane {
+    Load(Cell),
+    Invariant(Pick),
+    Constant(i8),
+    Counter,
+    Operation(Pick, Box<[Lane; 2]>),
 }
 
 /// Work on two objects that the routine's variables do not hold, and that so need not exist.

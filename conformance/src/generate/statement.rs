@@ -23,6 +23,7 @@ impl<'a> Lowering<'a> {
             Statement::Loop(counted) => return self.counted_loop(counted),
             Statement::Walk(walk) => return self.walk(walk),
             Statement::Sweep(sweep) => return self.sweep(sweep),
+            Statement::Lanes(lanes) => return self.lanes(lanes),
             Statement::Scratch(scratch) => return self.scratch(scratch),
             Statement::Tangle(test, knots) => return self.tangle(test, knots),
             Statement::Try([body, handler]) => return self.attempt(body, handler),

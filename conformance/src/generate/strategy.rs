@@ -13,12 +13,13 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::Union;
 
+use super::lanes::LEADS;
 use super::memory::DISPLACEMENTS;
 use super::number::{Number, field_limit, identity, number};
 use super::plan::{
-    Approach, Array, Body, Burst, Call, Element, Ending, Escape, Expression, Idiom, Index, Knot, Limit, Loop, Pick,
-    Place, Program, Region, Reread, Route, Routine, Scratch, ScratchStep, Shape, Statement, Swap, Sweep, Switch, Test,
-    Visit, Walk,
+    Approach, Array, Body, Burst, Call, Cell, Element, Ending, Escape, Expression, Idiom, Index, Knot, Lane, LaneStep,
+    Lanes, Limit, Loop, Pick, Place, Program, Region, Reread, Route, Routine, Scratch, ScratchStep, Shape, Statement,
+    Swap, Sweep, Switch, Test, Visit, Walk,
 };
 
 const ANY_TYPE: &[Type] = &[I32, I32, I32, I64, I64, F32, F64, Ref];
@@ -98,7 +99,10 @@ fn statement(style: Style, depth: u32) -> BoxedStrategy<Statement> {
             return (types, value).prop_map(|(ty, value)| Statement::Report(ty, value)).boxed();
         }
     };
-    let mut choices = vec![(12, computation()), (3 * calls, calling()), (1, sweep(style)), (calls.min(1), scratch())];
+    // A long loop in others would make for a slow case.
+    let over_arrays = if depth == 3 { prop_oneof![sweep(style), lanes(style)].boxed() } else { sweep(style) };
+    let mut choices =
+        vec![(12, computation()), (3 * calls, calling()), (1 + depth / 3, over_arrays), (calls.min(1), scratch())];
     if depth > 0 {
         let body = vec(statement(style, depth - 1), 0..4).boxed();
         choices.push((1 + depth + calls / 2, control(&body)));
@@ -186,6 +190,40 @@ fn sweep(style: Style) -> BoxedStrategy<Statement> {
         .boxed()
 }
 
+fn lanes(style: Style) -> BoxedStrategy<Statement> {
+    let cell = (pick(), select(LEADS), weighted(0.3))
+        .prop_map(|(storage, lead, is_hidden)| Cell { storage, lead, is_hidden })
+        .boxed();
+    let leaf = prop_oneof![
+        12 => cell.clone().prop_map(Lane::Load),
+        3 => pick().prop_map(Lane::Invariant),
+        3 => any::<i8>().prop_map(Lane::Constant),
+        1 => Just(Lane::Counter),
+    ];
+    let deeper = |inner: BoxedStrategy<Lane>| {
+        let operation = (pick(), uniform2(inner.clone())).prop_map(|(op, lanes)| Lane::Operation(op, Box::new(lanes)));
+        prop_oneof![inner, operation].boxed()
+    };
+    let lane = deeper(deeper(leaf.clone().boxed()));
+    let work = prop_oneof![
+        2 => (cell, lane.clone()).prop_map(|(cell, lane)| LaneStep::Store(cell, lane)),
+        1 => (pick(), lane.clone()).prop_map(|(op, lane)| LaneStep::Gather(op, lane)),
+    ]
+    .boxed();
+    let stop = (pick(), prop_oneof![3 => uniform2(leaf), 1 => uniform2(lane)]);
+    let stop = stop.prop_map(|(relation, lanes)| LaneStep::Stop(relation, lanes)).boxed();
+    let steps =
+        prop_oneof![6 => vec(work.clone(), 1..3), 3 => vec(stop.clone(), 1), 1 => vec(prop_oneof![work, stop], 2..4)];
+    let shortfall = option::weighted(if style == Style::Leaf { 0.01 } else { 0.3 }, expression(0));
+    (steps, pick(), vec(pick(), 1..3), uniform2(expression(0)), weighted(0.2), shortfall)
+        .prop_map(|(steps, mix, invariants, bounds, includes_limit, shortfall)| {
+            let is_checked = shortfall.is_some();
+            let lanes = Statement::Lanes(Lanes { bounds, includes_limit, shortfall, mix, invariants, steps });
+            if is_checked { Statement::Try([vec![lanes], Vec::new()]) } else { lanes }
+        })
+        .boxed()
+}
+
 fn scratch() -> BoxedStrategy<Statement> {
     let step = prop_oneof![
         10 => (pick(), pick()).prop_map(|(field, variable)| ScratchStep::Load(field, variable)),
@@ -210,11 +248,18 @@ fn control(body: &BoxedStrategy<Body>) -> BoxedStrategy<Statement> {
     );
     let gap = prop_oneof![24 => Just(1), 6 => 2..5, 1 => prop_oneof![5..40, 1..i32::MAX]];
     let arms = vec((prop_oneof![Just(Vec::new()), body.clone()], weighted(0.2)), 1..9);
-    let switch =
-        (arms, vec((gap, pick()), 0..20), expression(1), option::weighted(0.9, pick()), weighted(0.7), number())
-            .prop_map(|(arms, keys, value, aim, marked, first_key)| {
-                Statement::Switch(Switch { value, aim, marked, first_key, keys, arms })
-            });
+    let switch = (
+        arms,
+        vec((gap, pick()), 0..20),
+        expression(1),
+        option::weighted(0.9, pick()),
+        weighted(0.7),
+        number(),
+        option::weighted(0.2, any::<bool>()),
+    )
+        .prop_map(|(arms, keys, value, aim, marked, first_key, byte)| {
+            Statement::Switch(Switch { value, aim, byte, marked, first_key, keys, arms })
+        });
     let knot = (body.clone(), test(), uniform2(pick())).prop_map(|(body, test, targets)| Knot { body, test, targets });
     // Far enough for the conditional branches of PowerPC, and of MIPS. These are slow to compile, and so rare.
     let padding = prop_oneof![40 => 8..40_u16, 2 => 4000..4200_u16, 1 => 16_400..16_500_u16];

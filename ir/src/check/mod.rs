@@ -4,9 +4,11 @@ mod interior;
 mod structure;
 mod types;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHasher;
 
 use crate::text::{Printer, origin_names};
 use crate::{Block, ControlFlow, Data, Declaration, Function, Inst, Module, Signature, Symbol, SymbolKind, Watermark};
@@ -35,6 +37,23 @@ type Verdict = Result<(), (Site, String)>;
 
 fn require(holds: bool, site: Site, message: &str) -> Verdict {
     if holds { Ok(()) } else { Err((site, message.into())) }
+}
+
+impl Function {
+    /// A hash of all that the checker reads of it.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let hasher = &mut FxHasher::default();
+        self.slots.values().for_each(|slot| (slot.size, slot.alignment, slot.traced).hash(hasher));
+        for &block in &self.order {
+            let data = &self.blocks[block];
+            (block, &data.parameters, &data.insts, &data.terminator).hash(hasher);
+            for inst in data.insts.iter().map(|&inst| &self.insts[inst]) {
+                (inst.op, &inst.operands, &inst.results, &inst.unwind).hash(hasher);
+            }
+            self.definitions(block).for_each(|value| (self.type_of(value), self.values[value].definition).hash(hasher));
+        }
+        hasher.finish()
+    }
 }
 
 impl Module {

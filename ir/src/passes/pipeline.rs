@@ -39,6 +39,11 @@ pub struct Options {
     pub dump_filter: String,
     /// Whether the checker runs at the start and after every pass.
     pub check: bool,
+    /// Whether the back end makes vector code of kernels, so that loops are worth turning into those.
+    pub vectors: bool,
+    /// A promise that a loop which stops at some element could have read the later ones too, up to its limit and its
+    /// checks, unless its loads have no alias class. That holds in a language that checks every index.
+    pub read_ahead: bool,
 }
 
 impl Options {
@@ -100,7 +105,7 @@ pub enum OptimizeError {
 ///
 /// The result does not depend on the number of threads.
 pub fn optimize(module: &mut Module, options: &Options) -> Result<Report, OptimizeError> {
-    run(module, pipeline(options.level), options)
+    run(module, pipeline(options), options)
 }
 
 /// Runs the named passes in place of the pipeline.
@@ -211,11 +216,17 @@ impl Runner<'_> {
         passes: &[&Pass],
     ) -> Outcome<(Symbol, Function)> {
         let context = Context { module, level: self.options.level, symbol };
+        let mut checked = None;
         for pass in passes {
             if let Run::Function(run) = pass.run {
                 self.guarded(pass, Some(&module.symbols[symbol].name), || run(&mut function, &context))?;
             }
-            self.inspect(pass, module, symbol, &function)?;
+            self.dump(pass, module, symbol, &function);
+            // Most passes change nothing, and the checker would only say the same again.
+            let fingerprint = self.options.check.then(|| function.fingerprint());
+            if std::mem::replace(&mut checked, fingerprint) != fingerprint {
+                self.check(pass, module, symbol, &function)?;
+            }
         }
         Ok((symbol, function))
     }
@@ -237,20 +248,23 @@ impl Runner<'_> {
 
     /// Dumps and checks a function after a pass, as far as the options ask.
     fn inspect(&mut self, pass: &Pass, module: &Module, symbol: Symbol, function: &Function) -> Outcome<()> {
+        self.dump(pass, module, symbol, function);
+        if self.options.check { self.check(pass, module, symbol, function) } else { Ok(()) }
+    }
+
+    fn dump(&mut self, pass: &Pass, module: &Module, symbol: Symbol, function: &Function) {
         let (options, name) = (self.options, &module.symbols[symbol].name);
         if options.dump_after.iter().any(|wanted| wanted == pass.name) && name.contains(&options.dump_filter) {
             let text = Printer::new(module, self.origins).function(symbol, function).to_string();
             self.report.dumps.push(Dump { pass: pass.name, function: name.clone(), text });
         }
-        if options.check
-            && let Err(error) = module.check_function(symbol, function)
-        {
-            return Err(OptimizeError::Bug {
-                pass: pass.name,
-                function: Some(name.clone()),
-                reason: error.to_string(),
-            });
-        }
-        Ok(())
+    }
+
+    fn check(&self, pass: &Pass, module: &Module, symbol: Symbol, function: &Function) -> Outcome<()> {
+        module.check_function(symbol, function).map_err(|error| OptimizeError::Bug {
+            pass: pass.name,
+            function: Some(error.symbol.clone()),
+            reason: error.to_string(),
+        })
     }
 }

@@ -1,11 +1,11 @@
 //! The pass table and the pipeline.
 
 use super::inline::Survey;
-use super::loops::{hoist, peel, polls, rotate, unroll, version};
+use super::loops::{hoist, peel, polls, rotate, unroll, vectorize, version};
 use super::{
-    Context, Level, attributes, barriers, checks, dead_code, dead_stores, division, expand, inline, loads, merge,
-    outline, parameters, scalars, selects, signed_loads, simplify, simplify_cfg, sink, stack_checks, thread_jumps,
-    unused, watermarks,
+    Context, Level, Options, attributes, barriers, checks, dead_code, dead_stores, division, expand, inline, loads,
+    merge, outline, parameters, scalars, selects, signed_loads, simplify, simplify_cfg, sink, stack_checks,
+    thread_jumps, unused, watermarks,
 };
 use crate::{Function, Module};
 
@@ -25,12 +25,14 @@ impl Pass {
         self.need == Need::Required
     }
 
-    fn runs_at(&self, level: Level) -> bool {
+    fn runs_with(&self, &Options { level, vectors, read_ahead, .. }: &Options) -> bool {
         match self.need {
             Need::Required => true,
             Need::Optional => level != Level::None,
             Need::ForSpeed => level == Level::Speed,
             Need::ForSize => level == Level::Size,
+            Need::ForVectors => level == Level::Speed && vectors,
+            Need::ForSearches => level == Level::Speed && vectors && read_ahead,
         }
     }
 }
@@ -43,6 +45,10 @@ pub(super) enum Need {
     ForSpeed,
     /// Optional, and it may make code slower.
     ForSize,
+    /// For speed, on a CPU with vectors.
+    ForVectors,
+    /// The same, if loops may read ahead.
+    ForSearches,
 }
 
 pub(super) enum Run {
@@ -119,6 +125,10 @@ passes! {
         "Inlines the callees that ask for it, allocators above all",
     SELECTS "selects" Optional Function(selects::run)
         "Turns a branch between two values into a select",
+    VECTORIZE "vectorize-loops" ForVectors Module(vectorize::run)
+        "Hands most iterations of a simple loop over arrays to a kernel",
+    VECTORIZE_SEARCHES "vectorize-searches" ForSearches Module(vectorize::run_on_searches)
+        "Does the same for a loop that stops at some element",
     UNROLL "unroll-loops" ForSpeed Function(unroll::run)
         "Repeats the body of a small counted loop",
     SIGNED_LOADS "signed-loads" Optional Function(signed_loads::run)
@@ -135,9 +145,9 @@ passes! {
 const CLEAN_UP: &[&Pass] = &[SIMPLIFY, CFG, THREAD, LOADS, PARAMETERS, SIMPLIFY, CHECKS, DEAD_CODE, SCALARS, CFG];
 
 /// Neighbouring function passes run on one function after another, while it is in the cache.
-pub(super) fn pipeline(level: Level) -> impl Iterator<Item = &'static Pass> {
-    let middle = if level == Level::Size { SHRINKING } else { &[] };
-    [OPENING, middle, CLOSING].into_iter().flatten().copied().flatten().copied().filter(move |pass| pass.runs_at(level))
+pub(super) fn pipeline(options: &Options) -> impl Iterator<Item = &'static Pass> {
+    let middle = if options.level == Level::Size { SHRINKING } else { &[] };
+    [OPENING, middle, CLOSING].into_iter().flatten().copied().flatten().copied().filter(|pass| pass.runs_with(options))
 }
 
 const OPENING: &[&[&Pass]] = &[
@@ -162,6 +172,7 @@ const CLOSING: &[&[&Pass]] = &[
     &[HOIST, POLLS, VERSION, DEAD_STORES, BARRIERS, MERGE, OUTLINE, EXPAND_ALLOCATIONS],
     // Allocators write raw memory, which would have kept every load in place.
     &[INLINE_ALLOCATORS, CFG, SIMPLIFY],
-    &[UNUSED, CFG, SELECTS, SIMPLIFY, DEAD_CODE, CFG, UNROLL, SIGNED_LOADS, EXPAND_CHECKS, CFG, SINK],
+    &[UNUSED, CFG, SELECTS, SIMPLIFY, DEAD_CODE, CFG, VECTORIZE, VECTORIZE_SEARCHES],
+    &[UNROLL, SIGNED_LOADS, EXPAND_CHECKS, CFG, SINK],
     &[WATERMARKS, UNUSED],
 ];

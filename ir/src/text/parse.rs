@@ -176,6 +176,9 @@ impl<'a> Parser<'a> {
             }
             self.tokens.advance();
         }
+        if self.tokens.eat_word("lanes") {
+            attributes.lanes = self.tokens.integer()?;
+        }
         if self.tokens.eat_word("watermark") {
             let offset = self.tokens.integer()?;
             if !self.tokens.eat_word("else") {

@@ -103,6 +103,9 @@ impl<'a> Printer<'a> {
                 (attributes.urgent, " urgent"),
             ];
             flags.into_iter().filter(|flag| flag.0).try_for_each(|flag| f.write_str(flag.1))?;
+            if attributes.lanes != 0 {
+                write!(f, " lanes {}", attributes.lanes)?;
+            }
             attributes
                 .watermark
                 .map_or(Ok(()), |it| write!(f, " watermark {} else {}", it.offset, self.symbol(it.handler)))

@@ -32,7 +32,7 @@ impl Selector<'_, Arm> {
         if self.set() == InstructionSet::Thumb {
             return self.emit(Inst::JumpByTable { index, scratch: dst, table, length: self.table_length() });
         }
-        self.emit(Inst::TableAddress { dst, table });
+        self.emit_early(Inst::TableAddress { dst, table });
         let shift = Shift::new(ShiftKind::Left, 2);
         if !self.backend().is_relative {
             return self.emit(Inst::JumpThrough { entry: Memory::Indexed(dst, index, shift) });

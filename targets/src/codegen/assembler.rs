@@ -285,7 +285,7 @@ impl<'a, B: Backend> Assembler<'a, B> {
     }
 
     /// Pads the code to a multiple of `alignment`, and aligns the function as much.
-    pub(super) fn align(&mut self, alignment: u32) {
+    pub(crate) fn align(&mut self, alignment: u32) {
         self.alignment = self.alignment.max(alignment);
         if !self.is_empty() && alignment > self.backend.code_unit() {
             self.add_gap(GapKind::Padding(alignment));

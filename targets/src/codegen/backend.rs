@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use cortado_ir::{Function, InstData, Slot, Storage, Symbol, Type, Value};
 
 use super::{
-    Abi, Addressing, Arguments, Assembler, BareStub, BareSymbols, Instruction, Label, PhysReg, Reg, RegSet, Selector,
+    Abi, Addressing, Arguments, Assembler, BareStub, BareSymbols, Instruction, Kernel, Label, PhysReg, Reg, RegSet,
+    Selector,
 };
 use crate::{MachineInstruction, Options, Target};
 
@@ -131,6 +132,12 @@ pub trait Backend: Target + Sized {
 
     /// Writes the whole of a bulk stub, or gives `false` if the CPU has no instruction for it.
     fn encode_bulk_stub(_assembler: &mut Assembler<Self>, _stub: BulkStub) -> bool {
+        false
+    }
+
+    /// Writes the whole of a kernel as [vector code](crate::Capabilities::vectors). If it gives `false`, what it wrote
+    /// is dropped.
+    fn encode_kernel(_assembler: &mut Assembler<Self>, _kernel: &Kernel) -> bool {
         false
     }
 
@@ -322,4 +329,6 @@ pub enum BulkStub {
     Fill,
     /// `cortado_copy_words(to, from, count)`, which starts at the lowest address.
     Copy,
+    /// `cortado_detect_vectors()`, which gives 2 if the CPU has [wider vectors](crate::Capabilities::wider_vectors), or 1.
+    DetectVectors,
 }

@@ -150,7 +150,7 @@ impl<B: Backend> Fragmenter<'_, B> {
         backend.prepare(&mut function);
         let graph = Graph::arrange(&mut function, &module.symbols, true);
         if !B::SCALED_INDEX {
-            indexing::share_addresses(&mut function, &graph, module.layout);
+            indexing::share_addresses(&mut function, &graph, module.layout, |_| Default::default());
         }
         let mut machine = select::select(backend, &job, &function, &graph, &Default::default()).ok()?;
         let calls = machine.outgoing_bytes.is_some();

@@ -3,17 +3,33 @@
 //! `a[i - 1]` and `a[i]` differ only in their offsets, so both can use one `a + (i << scale)`. That
 //! sum points into an object, so it is shared only within a *region*: code that no call interrupts.
 
-use cortado_ir::{Access, BinaryOp, Block, DataLayout, Function, InstData, Op, Position, Type, Value};
+use cortado_ir::{Access, BinaryOp, Block, DataLayout, Function, InstData, Op, Position, Storage, Type, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use super::Addressing;
 use super::layout::Graph;
 
-pub(super) fn share_addresses(function: &mut Function, graph: &Graph, layout: DataLayout) {
-    let (uses, mut sharers) = (Uses::new(function), FxHashMap::<_, u32>::default());
-    for at in function.placed_insts().filter_map(|inst| Indexed::of(&function.insts[inst])) {
-        *sharers.entry(at.folded(function).key()).or_default() += 1;
+/// Among more accesses with one address than this, some are taken to be neighbours.
+const MOST_COMPARED: usize = 16;
+
+pub(super) fn share_addresses(
+    function: &mut Function,
+    graph: &Graph,
+    layout: DataLayout,
+    addressing: impl Fn(Storage) -> Addressing,
+) {
+    let (uses, mut sharers) = (Uses::new(function), FxHashMap::<_, Vec<Block>>::default());
+    for &block in &function.order {
+        for at in function.blocks[block].insts.iter().filter_map(|&inst| Indexed::of(&function.insts[inst])) {
+            sharers.entry(at.folded(function).key()).or_default().push(block);
+        }
     }
+    let is_shared = |at: Indexed, block: Block| {
+        let is_related = |&&it: &&Block| graph.dominators.dominates(it, block) || graph.dominators.dominates(block, it);
+        let blocks = &sharers[&at.key()];
+        blocks.len() > MOST_COMPARED || blocks.iter().filter(is_related).count() > 1
+    };
     let mut sharing = Sharing { function, graph, known: FxHashMap::default(), region: 0 };
     let mut last_region = 0;
     let mut final_regions: SecondaryMap<Block, Option<u32>> = SecondaryMap::new();
@@ -30,11 +46,16 @@ pub(super) fn share_addresses(function: &mut Function, graph: &Graph, layout: Da
             if let Some(at) = Indexed::of(data) {
                 let (position, folded) = (data.position, at.folded(sharing.function));
                 // If the sum is made anyway, folding it only keeps the old index alive.
-                let at = if uses.is_needed(at.index) && sharers[&folded.key()] == 1 { at } else { folded };
+                let is_ready = uses.is_needed(at.index) || at.index == folded.index;
+                let is_direct = is_ready && at.is_direct(sharing.function, addressing(at.access.storage));
+                let at = if is_direct || is_ready && !is_shared(folded, block) { at } else { folded };
                 let fixed = sharing.function.constant(at.index).and_then(|index| at.displaced(index));
-                let address =
-                    if fixed.is_some() { at.base } else { sharing.address(block, position, at.key(), layout.word()) };
-                Indexed::replace(&mut sharing.function.insts[inst], fixed.unwrap_or(at.access).scaled(0), &[address]);
+                let address: &[Value] = match fixed {
+                    Some(_) => &[at.base],
+                    None if is_direct => &[at.base, sharing.distance(block, position, at.key(), layout.word())],
+                    None => &[sharing.address(block, position, at.key(), layout.word())],
+                };
+                Indexed::replace(&mut sharing.function.insts[inst], fixed.unwrap_or(at.access).scaled(0), address);
             } else if data.op.may_unwind() {
                 sharing.region = new_region();
             }
@@ -43,6 +64,9 @@ pub(super) fn share_addresses(function: &mut Function, graph: &Graph, layout: Da
         final_regions[block] = Some(sharing.region);
     }
 }
+
+/// A base, an index and its scale.
+type Key = (Value, Value, u8);
 
 /// A load or store at `base + (index << scale) + offset`.
 #[derive(Clone, Copy)]
@@ -75,8 +99,14 @@ impl Indexed {
         plus_constant(function, self.index).and_then(fold).unwrap_or(self)
     }
 
+    /// Whether one instruction can make the address. A symbol takes in the offset.
+    fn is_direct(self, function: &Function, Addressing { index, shifted_index, .. }: Addressing) -> bool {
+        let is_symbol = function.defining_inst(self.base).is_some_and(|base| matches!(base.op, Op::Address { .. }));
+        index && (shifted_index || self.access.scale == 0) && (is_symbol || self.access.offset == 0)
+    }
+
     /// What accesses have in common if they can share an address.
-    pub(super) fn key(self) -> (Value, Value, u8) {
+    pub(super) fn key(self) -> Key {
         (self.base, self.index, self.access.scale)
     }
 
@@ -134,17 +164,17 @@ struct Sharing<'a> {
 }
 
 impl Sharing<'_> {
-    fn address(
-        &mut self,
-        block: Block,
-        position: Option<Position>,
-        (base, mut index, scale): (Value, Value, u8),
-        word: Type,
-    ) -> Value {
-        if scale > 0 {
-            let count = self.compute(block, position, Op::Constant(scale.into()), None, Type::I32);
-            index = self.compute(block, position, Op::Binary(BinaryOp::ShiftLeft), Some([index, count]), word);
+    /// How far the element is from the base.
+    fn distance(&mut self, block: Block, position: Option<Position>, (_, index, scale): Key, word: Type) -> Value {
+        if scale == 0 {
+            return index;
         }
+        let count = self.compute(block, position, Op::Constant(scale.into()), None, Type::I32);
+        self.compute(block, position, Op::Binary(BinaryOp::ShiftLeft), Some([index, count]), word)
+    }
+
+    fn address(&mut self, block: Block, position: Option<Position>, key: Key, word: Type) -> Value {
+        let (base, index) = (key.0, self.distance(block, position, key, word));
         let (op, ty) = match self.function.type_of(base) {
             Type::Ref | Type::Interior => (Op::Interior, Type::Interior),
             _ => (Op::Binary(BinaryOp::Add), word),

@@ -7,8 +7,8 @@ use super::fragment::Fragmenter;
 use super::layout::Graph;
 use super::variables::{self, Timeline, Tracker};
 use super::{
-    Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Imports, Pins, Stub, emit, indexing, listing,
-    loop_addresses, select, switch, traced_slots,
+    Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Imports, Kernel, Pins, Stub, counters, emit,
+    indexing, listing, loop_addresses, select, switch, traced_slots,
 };
 use crate::compile::CONTEXT_READER;
 use crate::{CallSite, CompiledFunction, Error, Options, stencils};
@@ -48,6 +48,7 @@ impl Job<'_> {
     /// Compiles the function.
     pub fn run<B: Backend>(&self, backend: &B) -> Result<CompiledFunction, Error> {
         let compiled = match self.work {
+            Work::Function(function) if let Some(kernel) = self.kernel(backend, function) => kernel,
             Work::Function(function) => self.function(backend, function.clone()),
             Work::WithRegisters => self.with_registers(backend),
             Work::ContextRegister => self.context_register(backend),
@@ -74,11 +75,16 @@ impl Job<'_> {
         traced_slots::clear_on_entry(&mut function, self.module.layout.word());
         let tables = switch::lower(&mut function, self.options.for_size);
         let graph = Graph::arrange(&mut function, &self.module.symbols, self.options.for_size);
+        let for_speed = !self.options.for_size && !self.options.keep_lines;
         if !B::SCALED_INDEX {
-            if !self.options.for_size && !self.options.keep_lines {
+            if for_speed {
                 loop_addresses::reduce(backend, &mut function, &graph);
             }
-            indexing::share_addresses(&mut function, &graph, self.module.layout);
+            let addressing = |storage| if for_speed { backend.addressing(storage) } else { Default::default() };
+            indexing::share_addresses(&mut function, &graph, self.module.layout, addressing);
+        }
+        if for_speed {
+            counters::shorten_overlaps(&mut function, &graph);
         }
         let mut machine = select::select(backend, self, &function, &graph, &tables)?;
         let tracker = Tracker::new(self, &function, &mut machine);
@@ -98,6 +104,13 @@ impl Job<'_> {
             tracker.describe((backend, &frame), (machine, &allocation), &timeline, &mut compiled);
         }
         Ok(compiled)
+    }
+
+    fn kernel<B: Backend>(&self, backend: &B, function: &Function) -> Option<Result<CompiledFunction, String>> {
+        let kernel = Kernel::read(self.module, self.symbol, function).filter(|_| self.options.bare_metal.is_none())?;
+        let frame = FrameLayout::empty(backend);
+        let mut assembler = Assembler::new(backend, &frame);
+        B::encode_kernel(&mut assembler, &kernel).then(|| self.finish(assembler))
     }
 
     fn borrows_context_register(&self, function: &Function) -> bool {

@@ -160,7 +160,8 @@ impl Reducer<'_> {
         }
         for group in &groups {
             let Addressing { index, shifted_index, .. } = addressing(group[0].2.access.storage);
-            if index && (group.len() == 1 || (shifted_index && !self.has_costly_index(group))) {
+            let needs_no_shift = shifted_index || group[0].2.access.scale == 0;
+            if index && (group.len() == 1 || (needs_no_shift && !self.has_costly_index(group))) {
                 group.iter().for_each(|&(_, inst, _)| self.hoist_first_element(id, inst));
             }
         }

@@ -149,8 +149,8 @@ impl<B: Backend> Selector<'_, B> {
             self.parameters(function.entry());
             steps.extend(self.chosen.drain(..).rev());
         }
-        let hoisted = std::mem::take(&mut self.hoisted[self.block]).into_iter();
-        steps.splice(1..1, hoisted.map(|(to, value)| Step::new(Action::Constant { to, value }, None)));
+        let hoisted = self.hoisted.remove(&self.block).into_iter().flatten();
+        steps.splice(1..1, hoisted.map(|action| Step::new(action, None)));
         steps.reverse();
         self.share_constants(&mut steps);
         steps

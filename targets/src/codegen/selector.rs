@@ -40,8 +40,8 @@ pub struct Selector<'a, B: Backend> {
     pub(super) wanted: EntitySet<Value>,
     /// The registers of each `i64` parameter or call result on a 32-bit CPU.
     pub(super) halves: FxHashMap<Value, [Reg; 2]>,
-    /// The constants that each block makes for a loop that follows it.
-    pub(super) hoisted: SecondaryMap<Block, Vec<(Reg, Constant)>>,
+    /// What each block makes for a loop that follows it.
+    pub(super) hoisted: FxHashMap<Block, Vec<Action<B>>>,
     pub(super) slots: PrimaryMap<Slot, SlotData>,
     scratch_slot: Option<Slot>,
     pub(super) table_length: u32,
@@ -67,7 +67,7 @@ impl<'a, B: Backend> Selector<'a, B> {
             aliases: SecondaryMap::new(),
             wanted: EntitySet::with_capacity(function.values.len()),
             halves: FxHashMap::default(),
-            hoisted: SecondaryMap::new(),
+            hoisted: FxHashMap::default(),
             slots: function.slots.clone(),
             scratch_slot: None,
             table_length: 0,
@@ -146,8 +146,16 @@ impl<'a, B: Backend> Selector<'a, B> {
     pub fn materialize(&mut self, constant: Constant) -> Reg {
         let Some(before) = self.hoisting_block() else { return self.materialize_here(constant) };
         let to = self.constant_register(constant);
-        self.hoisted[before].push((to, constant));
+        self.hoisted.entry(before).or_default().push(Action::Constant { to, value: constant });
         to
+    }
+
+    /// Appends an instruction that reads nothing, before the loop around the present one if that pays.
+    pub(crate) fn emit_early(&mut self, inst: B::Inst) {
+        match self.hoisting_block() {
+            Some(before) => self.hoisted.entry(before).or_default().push(Action::Own(inst)),
+            None => self.emit(inst),
+        }
     }
 
     /// Whether constants are made before a loop around this instruction, and so are nearly free.

@@ -3,7 +3,7 @@
 //! A `Switch` that remains stands for a jump table. It has no keys, its value is an index that is
 //! known to be in range, and [`Tables`] says which of its edges each index takes.
 
-use cortado_ir::{BinaryOp, Block, Condition, Edge, Function, Op, Position, Terminator, Type, Value};
+use cortado_ir::{BinaryOp, Block, Condition, Edge, Function, Op, Position, Storage, Terminator, Type, UnaryOp, Value};
 use rustc_hash::FxHashMap;
 
 /// For each block that ends in a jump table, the edge of each entry.
@@ -13,6 +13,8 @@ pub(super) type Tables = FxHashMap<Block, Vec<usize>>;
 const LONGEST_CHAIN: usize = 3;
 /// Fewer cases than this are found sooner by comparing than by an indirect jump.
 const SMALLEST_TABLE: usize = 5;
+/// With this many cases, a switch on a byte is worth an entry for each value, which spares the test of its range.
+const SMALLEST_FULL_TABLE: usize = 8;
 
 pub(super) fn lower(function: &mut Function, for_size: bool) -> Tables {
     let mut tables = Tables::default();
@@ -31,14 +33,30 @@ pub(super) fn lower(function: &mut Function, for_size: bool) -> Tables {
         }
         search.default = targets[keys.len()];
 
+        let mut arms: Vec<(i64, Block)> = keys.into_iter().map(i64::from).zip(targets).collect();
+        arms.retain(|arm| arm.1 != search.default);
+        let byte = search.byte().filter(|_| !for_size && !cold && arms.len() >= SMALLEST_FULL_TABLE);
+        if let Some(storage) = byte {
+            arms.retain(|&(key, _)| storage.extend(key) == key);
+            arms.iter_mut().for_each(|arm| arm.0 &= 0xff);
+            arms.sort_unstable();
+        }
         let mut cases: Vec<Case> = Vec::new();
-        for (key, target) in keys.into_iter().map(i64::from).zip(targets).filter(|case| case.1 != search.default) {
+        for (key, target) in arms {
             match cases.last_mut() {
                 Some(last) if last.high + 1 == key && last.target == target => last.high = key,
                 _ => cases.push(Case { low: key, high: key, target }),
             }
         }
-        search.find(block, &cases, i32::MIN.into(), i32::MAX.into());
+        let Some(storage) = byte else {
+            search.find(block, &cases, i32::MIN.into(), i32::MAX.into());
+            continue;
+        };
+        let index =
+            if storage == Storage::I8 { search.compute(block, Op::Binary(BinaryOp::And), value, 0xff) } else { value };
+        let last = cases.last().map_or(-1, |case| case.high);
+        cases.push(Case { low: last + 1, high: 0xff, target: search.default });
+        search.jump_table(block, index, &cases, 0);
     }
     tables
 }
@@ -61,6 +79,19 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// The kind of byte that the value is, if it is one.
+    fn byte(&self) -> Option<Storage> {
+        let inst = self.function.defining_inst(self.value)?;
+        match inst.op {
+            Op::Load(access) => Some(access.storage).filter(|storage| matches!(storage, Storage::I8 | Storage::U8)),
+            Op::Unary(UnaryOp::SignExtend8) => Some(Storage::I8),
+            Op::Binary(BinaryOp::And) => {
+                (self.function.constant(inst.operands[1]) == Some(0xff)).then_some(Storage::U8)
+            }
+            _ => None,
+        }
+    }
+
     /// Ends `block` with a choice among `cases`, for a value in `least..=most`.
     fn find(&mut self, block: Block, cases: &[Case], least: i64, most: i64) {
         let (Some(first), Some(last)) = (cases.first(), cases.last()) else {

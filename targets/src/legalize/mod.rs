@@ -54,6 +54,12 @@ pub struct Capabilities {
     /// Whether [`Conversion::FloatToInt`] is right for NaN and for values out of range. If not, it may give
     /// anything for those, but must not trap.
     pub saturating_float_to_int: bool,
+    /// Kernels, by [`encode_kernel`](crate::codegen::Backend::encode_kernel). This is no operation of the IR, but it
+    /// makes [`vectors`](cortado_ir::Options::vectors) worth asking for.
+    pub vectors: bool,
+    /// Wider vectors, which only some CPUs of the model have. Kernels then ask the CPU, unless they are
+    /// position-independent.
+    pub wider_vectors: bool,
 }
 
 impl Capabilities {
@@ -70,6 +76,8 @@ impl Capabilities {
         multiply_high: true,
         square_root: true,
         saturating_float_to_int: true,
+        vectors: false,
+        wider_vectors: false,
     };
 }
 

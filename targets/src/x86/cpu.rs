@@ -11,7 +11,7 @@ pub(super) enum Cpu {
     X86_64,
     /// Adds `popcnt`.
     Level2,
-    /// Adds `lzcnt` and `tzcnt`.
+    /// Adds `lzcnt`, `tzcnt` and AVX2.
     Level3,
 }
 
@@ -19,7 +19,8 @@ pub(super) enum Cpu {
 pub(crate) fn host_cpu() -> &'static str {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("popcnt") {
-        let is_level_3 = is_x86_feature_detected!("lzcnt") && is_x86_feature_detected!("bmi1");
+        let is_level_3 =
+            is_x86_feature_detected!("lzcnt") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("avx2");
         return if is_level_3 { "x86-64-v3" } else { "x86-64-v2" };
     }
     "x86-64"
@@ -59,13 +60,13 @@ impl Cpu {
         let groups = [
             (
                 true,
-                "add and bswap call cdq cmp cmpxchg dec div idiv imul inc j? jmp jnp jp lea mov movsx movzx mul \
+                "add and bsf bswap call cdq cmp cmpxchg dec div idiv imul inc j? jmp jnp jp lea mov movsx movzx mul \
                 neg nop not or pop push ret rol sar sbb set? shl shr sub test ud2 xchg xor",
             ),
             (self >= Self::Pentium2, "cmov? cmovp"),
             (self >= Self::Level2, "popcnt"),
             (self >= Self::Level3, "lzcnt tzcnt"),
-            (self < Self::Level3, "bsf bsr"),
+            (self < Self::Level3, "bsr"),
             (self.is_64_bit(), "cqo movq movsxd syscall"),
             (!self.is_64_bit(), "adc fld fstp int shld shrd"),
             (self.uses_x87(), "fadd fdiv fild fistp fldcw fmul fmulp fnstcw fsqrt fsub"),
@@ -77,6 +78,18 @@ impl Cpu {
                 "add* andps cvtsd2ss cvtsi2* cvtss2sd cvtt*2si div* jno mov* movaps movd mul* sqrt* sub* ucomi* xorps",
             ),
         ];
+        let packed = "addpd addps cvtdq2pd cvtdq2ps cvtpd2ps cvtps2pd divpd divps movq movups mulpd mulps packssdw packsswb \
+            paddb paddd paddw pand pandn pcmpeqb pcmpeqd pcmpeqw pcmpgtb pcmpgtd pcmpgtw pmovmskb pmullw por pshufd pslld \
+            psllq psllw psrad psraw psrld psrlq psubb psubd psubw pxor sqrtpd sqrtps subpd subps";
+        let packed = packed.split(' ').chain(["paddq", "psubq"].into_iter().filter(|_| self.is_64_bit()));
+        let only_sse2 = "cpuid pmuludq punpcklbw punpckldq punpcklwd xgetbv".split(' ');
+        let sse2 = packed.clone().chain(only_sse2).filter(|_| self < Self::Level3).map(String::from);
+        let only_avx2 =
+            "extracti128 movaps movd pbroadcastb pbroadcastd pbroadcastq pbroadcastw permq pmovsxbw pmovsxwd \
+            pmovzxbw pmovzxwd pmulld zeroupper"
+                .split(' ');
+        let longs = ["pmovsxdq", "pmovzxdq"].into_iter().filter(|_| self.is_64_bit());
+        let avx2 = packed.chain(only_avx2).chain(longs).map(|name| format!("v{name}"));
         let patterns = groups.into_iter().filter(|group| group.0).flat_map(|group| group.1.split(' '));
         let spellings = |pattern: &'static str| {
             let parts = match pattern {
@@ -86,6 +99,6 @@ impl Cpu {
             };
             parts.split(' ').map(move |part| pattern.replace(['?', '*'], part))
         };
-        patterns.flat_map(spellings).collect()
+        patterns.flat_map(spellings).chain(sse2.chain(avx2).filter(|_| !self.uses_x87())).collect()
     }
 }

@@ -39,12 +39,16 @@ const NO_INDEX: u8 = 4;
 const NO_BASE: u8 = 5;
 
 /// An opcode of one byte, or of `0F` and one byte. For `Bits8` its lowest bit is cleared.
+///
+/// With a VEX prefix, the first of two bytes may also be the `38` or `3A` that would follow `0F`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Opcode {
     prefix: Option<u8>,
     code: u16,
     /// Whether r/m is a byte whatever the width.
     reads_byte: bool,
+    /// For a VEX prefix: the number of the extra register, or 0, and whether the operands have 256 bits.
+    vex: Option<(u8, bool)>,
 }
 
 impl Opcode {
@@ -70,11 +74,25 @@ impl Opcode {
     pub(super) const FROM_XMM: Self = Self::new(0x0f7e).after(OPERAND_SIZE_PREFIX);
 
     pub(super) const fn new(code: u16) -> Self {
-        Self { prefix: None, code, reads_byte: false }
+        Self { prefix: None, code, reads_byte: false, vex: None }
     }
 
-    const fn after(self, prefix: u8) -> Self {
+    pub(super) const fn after(self, prefix: u8) -> Self {
         Self { prefix: Some(prefix), ..self }
+    }
+
+    /// An operation of SSE2 on integers, by its last byte.
+    pub(super) const fn packed(last: u8) -> Self {
+        Self::new(0x0f00 | last as u16).after(OPERAND_SIZE_PREFIX)
+    }
+
+    /// The same operation as on one float, on all of a vector.
+    pub(super) fn floats(op: Scalar, ty: Type) -> Self {
+        Self { prefix: (ty == Type::F64).then_some(OPERAND_SIZE_PREFIX), ..Self::new(0x0f00 | op as u16) }
+    }
+
+    pub(super) fn with_vex(self, register: u8, is_long: bool) -> Self {
+        Self { vex: Some((register, is_long)), ..self }
     }
 
     /// `reg op= r/m`.
@@ -304,14 +322,31 @@ impl Assembler<'_, X86> {
 
     /// The prefixes and the opcode. The registers are those of the reg, index and base fields.
     fn opcode(&mut self, opcode: Opcode, width: Width, [reg, index, base]: [u8; 3], needs_rex: bool) {
-        self.put(opcode.prefix.or((width == Width::Bits16).then_some(OPERAND_SIZE_PREFIX)).as_slice());
         let rex = u8::from(width == Width::Bits64) << 3 | (reg >> 3) << 2 | (index >> 3) << 1 | base >> 3;
+        if let Some(vex) = opcode.vex {
+            return self.vex_opcode(opcode, vex, rex);
+        }
+        self.put(opcode.prefix.or((width == Width::Bits16).then_some(OPERAND_SIZE_PREFIX)).as_slice());
         if rex != 0 || needs_rex {
             assert!(self.backend().cpu.is_64_bit(), "{opcode:?} needs a prefix that 32-bit mode lacks");
             self.put(&[0x40 | rex]);
         }
         let bytes = (opcode.code & !u16::from(width == Width::Bits8)).to_be_bytes();
         self.put(&bytes[usize::from(bytes[0] == 0)..]);
+    }
+
+    /// A VEX prefix stands for the others, and for the opcode's first bytes (section 2.3.5). Registers are inverted.
+    fn vex_opcode(&mut self, opcode: Opcode, (register, is_long): (u8, bool), rex: u8) {
+        let [escape, last] = opcode.code.to_be_bytes();
+        let map = [0x0f, 0x38, 0x3a].iter().take_while(|&&known| known != escape).count() as u8 + 1;
+        let prefix =
+            [None, Some(OPERAND_SIZE_PREFIX), Some(0xf3)].iter().take_while(|&&it| it != opcode.prefix).count();
+        let tail = (!register & 15) << 3 | u8::from(is_long) << 2 | prefix as u8;
+        if map == 1 && rex & 0b1011 == 0 {
+            self.put(&[0xc5, !rex << 5 & 0x80 | tail, last]);
+        } else {
+            self.put(&[0xc4, !rex << 5 | map, rex << 4 & 0x80 | tail, last]);
+        }
     }
 
     fn relocations(&self) -> Relocations {

@@ -14,6 +14,7 @@ mod linux64;
 mod pairs;
 mod registers;
 mod select;
+mod vectors;
 mod x87;
 
 use cortado_ir::{DataLayout, Endian, InstData, Type, Value};
@@ -25,7 +26,7 @@ use self::inst::{Flags, Inst, Memory, Test, Width};
 use self::registers::SP;
 use crate::codegen::{
     Abi, Arguments, Assembler, Backend, BareStub, BareSymbols, BranchForm, BulkStub, Callee, Constant, Decoded, Job,
-    Label, PhysReg, Reg, Selector, Stub,
+    Kernel, Label, PhysReg, Reg, Selector, Stub,
 };
 use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
 
@@ -94,6 +95,8 @@ impl Target for X86 {
             wide_divide: !self.cpu.is_64_bit(),
             count_ones: self.cpu >= Cpu::Level2,
             saturating_float_to_int: !self.cpu.uses_x87(),
+            vectors: !self.cpu.uses_x87(),
+            wider_vectors: !self.cpu.uses_x87() && self.cpu < Cpu::Level3,
             ..Capabilities::ALL
         }
     }
@@ -167,8 +170,16 @@ impl Backend for X86 {
     }
 
     fn encode_bulk_stub(assembler: &mut Assembler<Self>, stub: BulkStub) -> bool {
-        assembler.bulk_stub(stub);
+        if stub == BulkStub::DetectVectors {
+            assembler.detect_vectors()
+        } else {
+            assembler.bulk_stub(stub)
+        }
         true
+    }
+
+    fn encode_kernel(assembler: &mut Assembler<Self>, kernel: &Kernel) -> bool {
+        assembler.kernel(kernel).is_some()
     }
 
     fn select_stacked_result(selector: &mut Selector<Self>, value: Value) {

@@ -23,6 +23,10 @@ pub(super) const BYTE_REGISTERS: RegSet = RegSet::EMPTY.with(AX).with(CX).with(D
 
 const FIRST_XMM: u8 = 16;
 
+pub(super) const fn xmm(number: u8) -> PhysReg {
+    PhysReg::new(FIRST_XMM + number)
+}
+
 pub(super) fn is_float(register: PhysReg) -> bool {
     register.number() >= FIRST_XMM
 }

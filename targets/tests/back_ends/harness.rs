@@ -38,7 +38,9 @@ pub(crate) struct Build {
 
 pub(crate) fn build(target: &dyn Target, text: &str, level: Level) -> Build {
     let mut module = parse(target, text);
-    optimize(&mut module, &cortado_ir::Options::new(level)).unwrap();
+    let mut passes = cortado_ir::Options::new(level);
+    passes.vectors = target.capabilities().vectors;
+    optimize(&mut module, &passes).unwrap();
     let mut options = Options::default();
     (options.for_size, options.listing, options.verify) = (level == Level::Size, true, true);
     (options.standard_calls, options.instructions) = (level == Level::None, true);

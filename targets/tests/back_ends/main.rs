@@ -4,6 +4,7 @@ mod catalog;
 mod hardware;
 mod harness;
 mod listings;
+mod loops;
 mod mips;
 mod operations;
 mod programs;

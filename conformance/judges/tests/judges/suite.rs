@@ -52,7 +52,7 @@ fn a_short_run_gives_every_optional_pass_something_to_do() {
         module.symbols[main].exported = true;
         let without = |level, name: Option<&str>| {
             let (mut module, mut options) = (module.clone(), ir::Options::default());
-            options.level = level;
+            (options.level, options.vectors, options.read_ahead) = (level, true, true);
             options.disabled.extend(name.map(String::from));
             ir::optimize(&mut module, &options).unwrap();
             module.to_string()

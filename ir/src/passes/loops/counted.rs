@@ -4,6 +4,7 @@ use super::{Homes, Nest};
 use crate::{BinaryOp, Block, Condition, Function, Loop, Rewriter, Terminator, Type, Value};
 
 /// An innermost loop that goes round again while `counter + step` is short of `limit`.
+#[derive(Clone, Copy)]
 pub(super) struct Counted {
     pub(super) id: Loop,
     pub(super) preheader: Block,

@@ -2,10 +2,12 @@
 
 mod counted;
 pub(super) mod hoist;
+mod linear;
 pub(super) mod peel;
 pub(super) mod polls;
 pub(super) mod rotate;
 pub(super) mod unroll;
+pub(super) mod vectorize;
 pub(super) mod version;
 
 use cranelift_entity::SecondaryMap;
@@ -108,7 +110,7 @@ fn homes(function: &Function) -> Homes {
     homes
 }
 
-fn add_preheader(function: &mut Function, header: Block, entries: &[Block]) {
+fn add_preheader(function: &mut Function, header: Block, entries: &[Block]) -> Block {
     let preheader = function.add_block();
     let parameters = function.blocks[header].parameters.clone();
     let arguments =
@@ -119,4 +121,5 @@ fn add_preheader(function: &mut Function, header: Block, entries: &[Block]) {
     for &source in entries {
         function.edges_mut(source).filter(|edge| edge.target == header).for_each(|edge| edge.target = preheader);
     }
+    preheader
 }

@@ -23,6 +23,9 @@ enum Plan {
 }
 
 pub(in crate::passes) fn run(function: &mut Function, context: &Context) {
+    if context.module.symbols[context.symbol].attributes.lanes != 0 {
+        return;
+    }
     let Some(nest) = Nest::prepare(function) else { return };
     let loops = Counted::all(function, &nest, &homes(function));
     let plans: Vec<_> = loops.iter().filter_map(|counted| Some((counted, plan(function, counted)?))).collect();

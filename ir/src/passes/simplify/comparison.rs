@@ -3,7 +3,7 @@
 use super::Simplifier;
 use crate::Condition::{Above, AboveOrEqual, Below, BelowOrEqual, Equal, NotEqual};
 use crate::evaluate::compare;
-use crate::{BinaryOp, Condition, Conversion, Op, Type, Value};
+use crate::{BinaryOp, Condition, Conversion, Op, Type, UnaryOp, Value};
 
 impl Simplifier<'_> {
     fn compare(&mut self, condition: Condition, x: Value, y: Value) -> Value {
@@ -54,6 +54,9 @@ impl Simplifier<'_> {
         {
             return Some(value);
         }
+        if let (true, Some(x), Some(y)) = (condition.is_equality(), self.unsigned_byte(x), self.unsigned_byte(y)) {
+            return Some(self.compare(condition, x, y));
+        }
         let (x, y) = (self.narrow_operand(x)?, self.narrow_operand(y)?);
         Some(self.compare(condition, x, y))
     }
@@ -95,6 +98,12 @@ impl Simplifier<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// The byte whose sign extension is `value`, if nothing else needs that. Equal bytes have equal signs.
+    fn unsigned_byte(&self, value: Value) -> Option<Value> {
+        let [byte] = self.function.operands_of(Op::Unary(UnaryOp::SignExtend8), value)?;
+        (self.has_one_use(value) && self.function.possible_ones(byte) <= 0xff).then_some(byte)
     }
 
     /// The `i32` whose sign extension is `value`. Extension keeps both orders.
