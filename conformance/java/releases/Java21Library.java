@@ -65,5 +65,6 @@ public class Java21Library {
         System.out.println(in.readByte() + " " + in.readShort() + " " + in.readInt() + " " + in.readLong() + " "
                 + in.readDouble() + " " + in.readUTF());
         System.out.println(new UUID(0x0123456789abcdefL, 0xfedcba9876543210L));
+        System.out.println(Arrays.toString("a,b;c".splitWithDelimiters(",", 0)) + Arrays.toString("a,b;c".splitWithDelimiters("[,;]", 2)));
     }
 }

@@ -51,13 +51,14 @@ fn put_off_steps(function: &mut Function, graph: &Graph, uses: &Uses) {
         let (data, own_loop) = (&function.blocks[block], graph.loops.innermost(block));
         data.terminator.uses().for_each(|value| note(&mut first_uses, value, end_of(block)));
         for (index, &inst) in data.insts.iter().enumerate().rev() {
-            let wanted = function.insts[inst].results.first().and_then(|&result| first_uses[result]);
-            let place = wanted.filter(|place| own_loop.is_some() && graph.loops.innermost(place.0) == own_loop);
-            if let Some(place) = place.filter(|&place| place != (block, index + 1)) {
+            let first_use = function.insts[inst].results.first().and_then(|&result| first_uses[result]);
+            let is_in_loop = |place: &Place| own_loop.is_some() && graph.loops.innermost(place.0) == own_loop;
+            let later = first_use.filter(|place| is_in_loop(place) && *place != (block, index + 1));
+            if let Some(later) = later {
                 moved.insert(inst);
-                arrivals.entry(place).or_default().push(inst);
+                arrivals.entry(later).or_default().push(inst);
             }
-            let place = place.filter(|_| moved.contains(inst)).unwrap_or((block, index));
+            let place = later.unwrap_or((block, index));
             function.insts[inst].uses().for_each(|value| note(&mut first_uses, value, place));
         }
     }

@@ -45,10 +45,10 @@ pub(super) fn share_addresses(
             let data = &sharing.function.insts[inst];
             if let Some(at) = Indexed::of(data) {
                 let (position, folded) = (data.position, at.folded(sharing.function));
-                // If the sum is made anyway, folding it only keeps the old index alive.
+                // If the sum is made anyway, folding it keeps the old index alive, and pays only with a neighbour.
                 let is_ready = uses.is_needed(at.index) || at.index == folded.index;
                 let is_direct = is_ready && at.is_direct(sharing.function, addressing(at.access.storage));
-                let at = if is_direct || is_ready && !is_shared(folded, block) { at } else { folded };
+                let at = if is_direct || (is_ready && !is_shared(folded, block)) { at } else { folded };
                 let fixed = sharing.function.constant(at.index).and_then(|index| at.displaced(index));
                 let address: &[Value] = match fixed {
                     Some(_) => &[at.base],

@@ -3,8 +3,8 @@
 //! One that has another form is compiled like any function, which gives the same results.
 
 use cortado_ir::{
-    Attributes, BinaryOp, Block, Condition, Conversion, Data, Function, InstData, Module, Op, Order, Signature, Symbol,
-    Terminator, Type, Value,
+    Attributes, BinaryOp, Block, Condition, Conversion, Data, Function, InstData, Module, Op, Order, Signature,
+    Storage, Symbol, Terminator, Type, Value,
 };
 
 /// The most that a kernel's lanes come to.
@@ -114,6 +114,10 @@ impl<'a> Kernel<'a> {
             if inst.op.is_pure() && !wanted.contains(&inst.results[0]) {
                 continue;
             }
+            // In a lane a truth value is a mask, which only a choice can use.
+            let wants_test = |position| inst.op == Op::Select && position == 0;
+            let mut operands = lane_operands(inst).iter().enumerate();
+            operands.all(|(position, &value)| reader.is_test(value) == wants_test(position)).then_some(())?;
             wanted.retain(|value| !inst.results.contains(value));
             wanted.extend(lane_operands(inst));
             self.steps.insert(0, inst);
@@ -154,17 +158,21 @@ impl<'a> Reader<'a> {
         self.function.defining_inst(value).filter(|inst| inst.op == op)?.operands[..].try_into().ok()
     }
 
+    fn is_test(&self, value: Value) -> bool {
+        self.function.defining_inst(value).is_some_and(|inst| matches!(inst.op, Op::Compare(_)))
+    }
+
     /// The cell that `value` is loaded from.
     fn cell(&self, value: Value) -> Option<i32> {
         let inst = self.function.defining_inst(value)?;
         let Op::Load(access) = inst.op else { return None };
-        (inst.operands[..] == [self.cells]).then_some(access.offset)
+        (inst.operands[..] == [self.cells] && matches!(access.storage, Storage::Whole(_))).then_some(access.offset)
     }
 
     /// What `inst` puts in a cell, and that cell.
     fn stored(&self, inst: &InstData) -> Option<(Value, i32)> {
         let (Op::Store(access), &[value, base]) = (inst.op, &inst.operands[..]) else { return None };
-        (base == self.cells).then_some((value, access.offset))
+        (base == self.cells && matches!(access.storage, Storage::Whole(_))).then_some((value, access.offset))
     }
 
     /// If `body` may leave by returning the iteration: where it goes on otherwise, its test, and the outcome that leaves.
@@ -174,6 +182,6 @@ impl<'a> Reader<'a> {
             .iter()
             .map(|edge| &self.function.blocks[edge.target])
             .position(|block| block.insts.is_empty() && block.terminator == Terminator::Return(Some(iteration)))?;
-        Some((edges[1 - found].target, (*condition, found == 0)))
+        self.is_test(*condition).then_some((edges[1 - found].target, (*condition, found == 0)))
     }
 }

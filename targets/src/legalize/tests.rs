@@ -153,6 +153,7 @@ fn capabilities() -> impl Strategy<Value = Capabilities> {
         multiply_high: has[5],
         square_root: has[6],
         saturating_float_to_int: has[7],
+        ..Capabilities::default()
     })
 }
 

@@ -338,10 +338,19 @@ impl Assembler<'_, X86> {
     /// A VEX prefix stands for the others, and for the opcode's first bytes (section 2.3.5). Registers are inverted.
     fn vex_opcode(&mut self, opcode: Opcode, (register, is_long): (u8, bool), rex: u8) {
         let [escape, last] = opcode.code.to_be_bytes();
-        let map = [0x0f, 0x38, 0x3a].iter().take_while(|&&known| known != escape).count() as u8 + 1;
-        let prefix =
-            [None, Some(OPERAND_SIZE_PREFIX), Some(0xf3)].iter().take_while(|&&it| it != opcode.prefix).count();
-        let tail = (!register & 15) << 3 | u8::from(is_long) << 2 | prefix as u8;
+        let map = match escape {
+            0x0f => 1,
+            0x38 => 2,
+            0x3a => 3,
+            _ => unreachable!("{opcode:?} has no VEX form"),
+        };
+        let prefix = match opcode.prefix {
+            None => 0,
+            Some(OPERAND_SIZE_PREFIX) => 1,
+            Some(0xf3) => 2,
+            Some(_) => 3,
+        };
+        let tail = (!register & 15) << 3 | u8::from(is_long) << 2 | prefix;
         if map == 1 && rex & 0b1011 == 0 {
             self.put(&[0xc5, !rex << 5 & 0x80 | tail, last]);
         } else {

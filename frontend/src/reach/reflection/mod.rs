@@ -293,9 +293,7 @@ impl Reachability {
         let is_own = world[holder].provider == Provider::Application;
         let is_exposed = OPEN_PACKAGES.contains(&world[holder].package());
         // Calls of these are virtual, so they keep little that the application does not have anyway.
-        let is_inherited = world[class].superclass.is_some_and(|parent| world.is_subtype(parent, holder));
-        let is_implemented =
-            world[class].provider == Provider::Application && world[holder].access.is_interface() && !is_inherited;
+        let is_implemented = world[class].provider == Provider::Application && world[holder].access.is_interface();
         let is_object = &*world[holder].name == OBJECT;
         let is_reachable = request.class.is_some() || self.reflection.named.contains(class);
         let filter = Filter { name, arity: request.arity, only_public: request.is_for_some_public };

@@ -73,7 +73,8 @@ impl Reachability {
     fn describe_serial_form(&mut self, class: ClassId, is_special: bool) -> Result<()> {
         let reflected = self.evaluator.world.reflected(class);
         let is_own = self.world()[class].provider == Provider::Application;
-        let has_version = reflected.fields.iter().any(|field| &*field.name == VERSION && field.access.is_final());
+        let mut constants = reflected.fields.iter().filter(|field| field.access.is_static() && field.access.is_final());
+        let has_version = constants.any(|field| &*field.name == VERSION);
         let is_read = |field: &cortado_classfile::Declaration| match field.access.is_static() {
             true => [VERSION, "serialPersistentFields"].contains(&&*field.name),
             false => !is_special && (is_own || field.access.0 & TRANSIENT == 0 || self_describing(&reflected)),

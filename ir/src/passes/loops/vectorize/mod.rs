@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::kernel::Kernel;
-use self::plan::{Plan, VECTOR_BYTES};
+use self::plan::{Hazard, Plan, VECTOR_BYTES};
 use super::counted::Counted;
 use super::linear::Indices;
 use super::{Nest, add_preheader, homes};
@@ -54,7 +54,6 @@ fn vectorize(module: &mut Module, searches: bool) {
             if searches {
                 entered.preheader = add_preheader(&mut function, counted.header, &[counted.preheader]);
                 entered.start = function.edge(entered.preheader, 0).arguments[counted.counter];
-                function.blocks[entered.preheader].cold = true;
                 to_probe.push((counted, blocks, entered.preheader));
             }
             call_kernel(&mut function, entered, &plan, callee, module.layout);
@@ -89,7 +88,6 @@ fn plans(function: &mut Function, layout: DataLayout, searches: bool) -> Option<
 fn probe_first(function: &mut Function, duplicator: &mut Duplicator, counted: Counted, blocks: &[Block], rest: Block) {
     let copies = duplicator.duplicate_all(function, blocks);
     let (header, latch) = (copies.blocks[&counted.header], copies.blocks[&counted.latch]);
-    blocks.iter().for_each(|&block| function.blocks[block].cold = true);
     function.edge_mut(counted.preheader, 0).target = header;
     let mut rewriter = Rewriter::at_end(function, counted.preheader, function.blocks[counted.preheader].position);
     let soon = rewriter.binary_with(BinaryOp::Add, counted.start, PROBES);
@@ -103,26 +101,23 @@ fn probe_first(function: &mut Function, duplicator: &mut Duplicator, counted: Co
     function.blocks[latch].terminator = Terminator::Branch { condition, edges: [again, after.into()] };
 }
 
-/// Calls the kernel on the way into the loop, if that is long and safe. The call is cold, since its cost is shared by
-/// many iterations.
+/// Calls the kernel on the way into the loop, if that is long and safe. No block is marked cold, since
+/// the tests may fold, and then the mark would spread to all that follows.
 fn call_kernel(function: &mut Function, mut counted: Counted, plan: &Plan, callee: Symbol, layout: DataLayout) {
     let position = function.blocks[counted.preheader].position.map(|position| function.positions.bare(position));
     let mut rewriter = Rewriter::at_end(function, counted.preheader, position);
     let (repeats, mut conditions) = counted.repeats(&mut rewriter);
     let is_long = is_at_least(&mut rewriter, repeats, FEWEST_TRIPS);
     [counted.preheader, _] = counted.guard(function, &[is_long], counted.header);
-    function.blocks[counted.preheader].cold = true;
 
     let mut rewriter = Rewriter::at_end(function, counted.preheader, position);
     let count = safe_count(&mut rewriter, plan, repeats, &mut conditions);
     let pointers = pointers(&mut rewriter, plan, count, layout, &mut conditions);
     for &(value, storage) in &plan.exact {
-        let raised = rewriter.binary_with(
-            BinaryOp::Subtract,
-            value,
-            storage.extend(1 << (8 * storage.bytes(layout) - 1)).min(0),
-        );
-        let values = rewriter.constant(Type::I32, 1 << (8 * storage.bytes(layout)));
+        let range = 1 << (8 * storage.bytes(layout));
+        let lowest = if storage == storage.unsigned() { 0 } else { -range / 2 };
+        let raised = rewriter.binary_with(BinaryOp::Subtract, value, lowest);
+        let values = rewriter.constant(Type::I32, range);
         conditions.push(rewriter.compare(Condition::Below, raised, values));
     }
     let [entry, _] = counted.guard(function, &conditions, counted.header);
@@ -198,7 +193,7 @@ fn pointers(
         let bytes = rewriter.binary_with(BinaryOp::ShiftLeft, index, stream.scale.into());
         pointers.push(rewriter.binary(BinaryOp::Add, base, bytes));
     }
-    for &(earlier, later, distance) in &plan.hazards {
+    for &Hazard { earlier, later, distance } in &plan.hazards {
         let apart = rewriter.binary(BinaryOp::Subtract, pointers[later], pointers[earlier]);
         let ahead = rewriter.binary_with(BinaryOp::Add, apart, i64::from(distance) - 1);
         let vector = rewriter.constant(word, (VECTOR_BYTES - 1).into());

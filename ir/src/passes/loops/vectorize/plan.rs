@@ -24,6 +24,14 @@ pub(super) struct Stream {
     pub(super) reach: [i32; 2],
 }
 
+/// The streams of two accesses that may overlap, and how far the later one's offset is above the other's.
+#[derive(PartialEq)]
+pub(super) struct Hazard {
+    pub(super) earlier: usize,
+    pub(super) later: usize,
+    pub(super) distance: i32,
+}
+
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) kernel: Kernel,
@@ -34,8 +42,7 @@ pub(super) struct Plan {
     pub(super) counters: FxHashMap<Value, i32>,
     /// Each index that is checked, with its length.
     pub(super) checks: Vec<(Linear, Value)>,
-    /// The streams of an access and a later one that may overlap it, and the difference of their offsets.
-    pub(super) hazards: Vec<(usize, usize, i32)>,
+    pub(super) hazards: Vec<Hazard>,
     /// The invariants that are compared in narrow lanes, and so must be what this storage can hold.
     pub(super) exact: Vec<(Value, Storage)>,
 }
@@ -54,14 +61,14 @@ impl Plan {
                 None => totals.push((parameter, next)),
             }
         }
-        let work = needed(insts, totals.iter().map(|total| total.1).chain(exit.map(|exit| exit.0)));
+        let work = needed(insts, totals.iter().map(|&(_, next)| next).chain(exit.map(|(test, _)| test)));
         (work.len() <= MOST_STEPS).then_some(())?;
         work.iter().try_for_each(|inst| planner.add(inst))?;
         for (parameter, next) in totals {
             let (Operand::Input(input), &gathered) = (planner.operand(parameter)?, planner.operands.get(&next)?) else {
                 return None;
             };
-            let is_shared = planner.plan.kernel.totals.iter().any(|total| total.1 == gathered);
+            let is_shared = planner.plan.kernel.totals.iter().any(|&(_, other)| other == gathered);
             (!is_shared && planner.gathers(&work, parameter, next)).then_some(())?;
             planner.plan.kernel.totals.push((input, gathered));
         }
@@ -274,10 +281,11 @@ impl<'a> Planner<'a> {
         let mut accesses = kernel.steps.iter().filter_map(access_of);
         let only_reads = kernel.totals.is_empty() && accesses.all(|(it, _, writes)| !writes && it.alias != Alias::Any);
         (kernel.exit.is_none() || only_reads && !counts).then_some(())?;
-        let may_narrow = whole == 4 && widest < 4 && kernel.totals.is_empty() && !counts;
-        let narrow = (widest..3).filter(|_| may_narrow).find_map(|bytes| Some((bytes, self.exact_inputs(bytes)?)));
-        let bytes;
-        (bytes, self.plan.exact) = narrow.unwrap_or((whole, Vec::new()));
+        let may_narrow = whole == 4 && kernel.totals.is_empty() && !counts;
+        let mut narrow_lanes = [1, 2].into_iter().filter(|&bytes| may_narrow && bytes >= widest);
+        let narrow = narrow_lanes.find_map(|bytes| Some((bytes, self.exact_inputs(bytes)?)));
+        let (bytes, exact) = narrow.unwrap_or((whole, Vec::new()));
+        self.plan.exact = exact;
         self.plan.kernel.lanes = (VECTOR_BYTES as u32 / bytes) as u8;
         self.plan.kernel.streams = self.plan.streams.len();
         (bytes <= 4 * narrowest && self.plan.streams.len() <= MOST_STREAMS).then_some(self.plan)
@@ -292,11 +300,11 @@ impl<'a> Planner<'a> {
                     (Alias::Class(own), Alias::Class(other)) => own != other,
                     (own, other) => own == Alias::Constant || other == Alias::Constant,
                 };
-                let hazard = (earlier, later, second.offset - first.offset);
+                let hazard = Hazard { earlier, later, distance: second.offset - first.offset };
                 if are_apart || !(first_writes || second_writes) || self.plan.hazards.contains(&hazard) {
                     continue;
                 }
-                (first.scale == second.scale && (earlier != later || !(1..VECTOR_BYTES).contains(&hazard.2)))
+                (first.scale == second.scale && (earlier != later || !(1..VECTOR_BYTES).contains(&hazard.distance)))
                     .then_some(())?;
                 self.plan.hazards.extend((earlier != later).then_some(hazard));
             }

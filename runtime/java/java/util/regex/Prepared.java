@@ -60,17 +60,16 @@ final class Prepared {
                 : splitAt(text, ((String) separator).charAt(0), limit);
     }
 
+    /** With a limit of 0, the empty parts at the end are dropped. */
     private static String[] splitAt(String text, char separator, int limit) {
         int end = text.length();
         while (limit == 0 && end > 0 && text.charAt(end - 1) == separator) {
             end--;
         }
-        int count = end == 0 && !text.isEmpty() ? 0 : 1;
-        for (int at = -1; count != limit || limit == 0; count++) {
-            at = text.indexOf(separator, at + 1);
-            if (at < 0 || at >= end) {
-                break;
-            }
+        int count = end > 0 || text.isEmpty() ? 1 : 0;
+        int at = text.indexOf(separator);
+        for (; at >= 0 && at < end && count != limit; at = text.indexOf(separator, at + 1)) {
+            count++;
         }
         String[] parts = new String[count];
         for (int i = 0, start = 0; i < count; i++) {
