@@ -30,7 +30,7 @@ fn programs_that_use_the_library_stay_within_their_sizes() {
         ("Collect", include_str!("../../conformance/size/Collect.java"), [55, 87]),
         ("Format", include_str!("../../conformance/size/Format.java"), [121, 181]),
         ("Xz", include_str!("../../conformance/size/Xz.java"), [172, 270]),
-        ("Json", include_str!("../../conformance/size/Json.java"), [1450, 1680]),
+        ("Json", include_str!("../../conformance/size/Json.java"), [1480, 1710]),
     ];
     for (name, source, limits) in limits {
         let project = Project::new(&[(&format!("{name}.java"), source)]);
@@ -193,9 +193,15 @@ fn a_program_whose_regular_expressions_are_constants_cannot_compile_one() {
 }
 
 #[test]
-fn comparing_strings_uses_vectors_on_x86() {
-    let source = "class Same { public static void main(String[] args) { System.exit(args[0].compareTo(args[1])); } }";
-    let project = Project::new(&[("Same.java", source)]);
+fn comparing_strings_uses_avx2_only_on_a_cpu_that_has_it() {
+    let source =
+        main_class("Same", r#"System.exit((args[0].repeat(99) + "b").compareTo(args[0].repeat(99) + "a") - 1);"#);
+    let project = Project::new(&[("Same.java", &source)]);
     project.cortado("build --target x86_64-linux Same.java --emit asm -o same.s").success();
     assert!(String::from_utf8(project.read("same.s")).unwrap().contains("vpcmpeqb"));
+    project.cortado("build --target x86_64-linux Same.java -o same").success();
+    // The second has AVX, and not AVX2.
+    for cpu in ["Nehalem", "max,avx2=off", "max"] {
+        project.tool("qemu-user", &format!("qemu-x86_64 -cpu {cpu} same x"));
+    }
 }

@@ -46,7 +46,7 @@ pub(crate) struct Total {
 
 /// Lets the kernels of a module ask the CPU for wider vectors. A module that defines the level itself can overrule that.
 pub(crate) fn declare_detection(module: &mut Module) {
-    if module.functions.keys().any(|&symbol| module.symbols[symbol].attributes.lanes != 0) {
+    if module.functions.iter().any(|(&symbol, function)| Kernel::read(module, symbol, function).is_some()) {
         let level = module.declare_data(LEVEL);
         module.data.entry(level).or_insert_with(|| Data::zeroed(4, 4));
         module.declare_function(DETECTOR, Signature::new([], Some(Type::I32)), Attributes::default());

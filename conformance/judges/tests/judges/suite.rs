@@ -23,7 +23,9 @@ fn judged_link(module: &Module, functions: &[CompiledFunction], target: &Descrip
 #[test]
 fn every_cpu_passes_and_emits_only_what_it_lists() {
     let complaint = |target: Box<dyn Target>| {
-        let complaint = match Suite::new(&*target, judged_link).run(seed(&*target), 80) {
+        // Vectors double the instructions, and only some cases have a loop for them.
+        let cases = if target.capabilities().vectors { 320 } else { 80 };
+        let complaint = match Suite::new(&*target, judged_link).run(seed(&*target), cases) {
             Ok(Coverage { instructions, .. }) => {
                 let is_broad = instructions.covered().len() > 3 * instructions.missed().len();
                 (!is_broad || !instructions.unlisted().is_empty()).then(|| instructions.to_string())?
@@ -47,7 +49,7 @@ fn a_short_run_covers_every_operation() {
 fn a_short_run_gives_every_optional_pass_something_to_do() {
     let generator = Generator::new(targets::find("powerpc-linux", None).unwrap().description().layout, 1);
     let mut idle: Vec<&str> = PASSES.iter().filter(|pass| !pass.is_required()).map(|pass| pass.name).collect();
-    for mut module in (0..400).map(|index| generator.case(index).module().clone()) {
+    for mut module in (0..1000).map(|index| generator.case(index).module().clone()) {
         let main = module.find("main").unwrap();
         module.symbols[main].exported = true;
         let without = |level, name: Option<&str>| {
