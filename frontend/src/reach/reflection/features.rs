@@ -35,7 +35,8 @@ impl Reachability {
             self.extension().filter(|_| self.has_resident_mirror(class)).and_then(|it| it.listings.get(&class));
         listing.and_then(|listing| listing.members.get(&member)).is_some_and(|listed| {
             let is_usable = listed.field.is_some() || listed.invoker.is_some();
-            self.world()[class].provider != Provider::Application && (is_usable || wanted == Use::Never)
+            self.world()[class].provider != Provider::Application
+                && (is_usable || wanted == Use::Never || wanted == Use::ByOffset && !self.has_part("field-offsets"))
         })
     }
 

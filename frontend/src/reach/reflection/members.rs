@@ -29,6 +29,8 @@ pub(crate) enum Member {
 pub(super) enum Use {
     #[default]
     Never,
+    /// If the application has its name as a string, and can ask for the offset of a field.
+    ByOffset,
     /// If the application has its name as a string.
     IfMentioned,
     Always,
@@ -214,7 +216,8 @@ impl Reachability {
 
     /// Makes usable the members that are wanted, if the program can use such members.
     pub(super) fn serve_pending(&mut self) -> Result<()> {
-        let [reads, calls, constructs] = ["field-access", "method-calls", "construction"].map(|it| self.has_part(it));
+        let [reads, takes_offsets, calls, constructs] =
+            ["field-access", "field-offsets", "method-calls", "construction"].map(|it| self.has_part(it));
         for pending in std::mem::take(&mut self.reflection.pending) {
             let Pending { class, member, site } = pending;
             let reflected = self.evaluator.world.reflected(class);
@@ -225,8 +228,12 @@ impl Reachability {
                 _ if &*declared.name == "<init>" => constructs,
                 _ => calls,
             };
-            let is_wanted = self.listing(class).members[&member].wanted == Use::Always;
-            if possible && (is_wanted || self.is_mentioned(&declared.name)) {
+            let is_wanted = match self.listing(class).members[&member].wanted {
+                Use::Always => possible,
+                Use::ByOffset => takes_offsets && self.is_mentioned(&declared.name),
+                _ => possible && self.is_mentioned(&declared.name),
+            };
+            if is_wanted {
                 (self.site, self.line) = site;
                 self.make_usable(class, member, declared)?;
             } else {

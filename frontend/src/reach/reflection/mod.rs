@@ -294,6 +294,8 @@ impl Reachability {
         let is_exposed = OPEN_PACKAGES.contains(&world[holder].package());
         // Calls of these are virtual, so they keep little that the application does not have anyway.
         let is_implemented = world[class].provider == Provider::Application && world[holder].access.is_interface();
+        let has_offsets =
+            request.by_application && matches!(request.subject, Subject::Fields | Subject::InheritedFields);
         let is_object = &*world[holder].name == OBJECT;
         let is_reachable = request.class.is_some() || self.reflection.named.contains(class);
         let filter = Filter { name, arity: request.arity, only_public: request.is_for_some_public };
@@ -301,6 +303,7 @@ impl Reachability {
             true => Use::Always,
             false if is_exposed && (!is_open || request.subject == Subject::Fields) => Use::Always,
             // The library's modules are not open to the application.
+            false if !declared.access.is_public() && has_offsets && !declared.access.is_static() => Use::ByOffset,
             false if !declared.access.is_public() && (request.by_application || is_open) => Use::Never,
             false if declared.access.is_static() && !is_reachable => Use::Never,
             false if !is_open || is_object || is_implemented && declared.access.is_abstract() => Use::Always,
