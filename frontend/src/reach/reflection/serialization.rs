@@ -8,6 +8,7 @@ use crate::world::{CLASS, ClassId, Provider, STRING, Shape, Subject};
 const HOOKS: [&str; 6] =
     ["writeObject", "readObject", "readObjectNoData", "writeReplace", "readResolve", "$deserializeLambda$"];
 const VERSION: &str = "serialVersionUID";
+const WIDENS_TO_LONG: [&str; 5] = ["B", "C", "S", "I", "J"];
 const ENUM: &str = "java/lang/Enum";
 
 impl Reachability {
@@ -74,7 +75,8 @@ impl Reachability {
         let reflected = self.evaluator.world.reflected(class);
         let is_own = self.world()[class].provider == Provider::Application;
         let mut constants = reflected.fields.iter().filter(|field| field.access.is_static() && field.access.is_final());
-        let has_version = constants.any(|field| &*field.name == VERSION);
+        let has_version =
+            constants.any(|field| &*field.name == VERSION && WIDENS_TO_LONG.contains(&&*field.descriptor));
         let is_read = |field: &cortado_classfile::Declaration| match field.access.is_static() {
             true => [VERSION, "serialPersistentFields"].contains(&&*field.name),
             false => !is_special && (is_own || field.access.0 & TRANSIENT == 0 || self_describing(&reflected)),
