@@ -39,6 +39,12 @@ public class VectorLoops {
         return sum * 31 + largest - parity;
     }
 
+    static int hash(int[] values, int count, int factor) {
+        int hash = count;
+        for (int i = 0; i < count; i++) hash = hash * factor - values[i] + (i & factor);
+        return hash;
+    }
+
     static int find(byte[] bytes, int count, int wanted) {
         for (int i = 0; i < count; i++) if (bytes[i] == wanted) return i;
         return -1;
@@ -77,6 +83,8 @@ public class VectorLoops {
         attempt(() -> narrow(bytes, ints, count));
         attempt(() -> scale(doubles, floats, ints, count, 1.5));
         attempt(() -> note(totals(others, count)));
+        for (int factor : new int[] {31, 6, -1}) attempt(() -> note(hash(others, count, factor)));
+        note(new String(chars, 0, count % 150).hashCode() + new String(chars, 0, count % 150).concat("\u20ac").hashCode());
         zeros[count * 7 % zeros.length] = -3;
         for (int wanted : new int[] {-3, 253, 1}) attempt(() -> note(find(zeros, count, wanted)));
         same[count * 5 % same.length] = 0x100;

@@ -110,6 +110,17 @@ impl Lowering<'_> {
                         None,
                         None,
                     ]) {
+                        Some(combining @ (Add | Subtract)) if op.0 & 0x100 != 0 => {
+                            let factor = Pick(op.0 >> 9).of(&[
+                                &Lane::Constant(31),
+                                &Lane::Constant(6),
+                                &Lane::Invariant(Pick(1)),
+                                lane,
+                            ]);
+                            let factor = self.lane(&iteration, self.type_of(old), factor);
+                            let product = self.builder.binary(Multiply, old, factor);
+                            self.builder.binary(combining, product, value)
+                        }
                         Some(op) => self.builder.binary(op, old, value),
                         None => self.either(Pick(op.0 >> 3), [old, value], [value, old]),
                     };

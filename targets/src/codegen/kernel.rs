@@ -42,6 +42,8 @@ pub(crate) struct Total {
     pub(crate) value: Value,
     pub(crate) next: Value,
     pub(crate) cell: i32,
+    /// For a hash, the product that each iteration starts with, and the cell of its other factor.
+    pub(crate) scaling: Option<(Value, i32)>,
 }
 
 /// Lets the kernels of a module ask the CPU for wider vectors. A module that defines the level itself can overrule that.
@@ -81,7 +83,7 @@ impl<'a> Kernel<'a> {
             && [entry.arguments[0], one].map(|value| function.constant(value)) == [Some(0), Some(1)]
             && function.blocks[done.target].terminator == Terminator::Return(Some(count));
         is_counted.then_some(())?;
-        let total = |((&value, &first), &next)| Some(Total { value, next, cell: reader.cell(first)? });
+        let total = |((&value, &first), &next)| Some(Total { value, next, cell: reader.cell(first)?, scaling: None });
         let totals = totals.iter().zip(&entry.arguments[1..]).zip(&again.arguments[1..]).map(total);
         let totals: Vec<Total> = totals.collect::<Option<_>>()?;
         let stored = reader.insts(done.target).map(|inst| reader.stored(inst));
@@ -133,6 +135,14 @@ impl<'a> Kernel<'a> {
                 self.iteration = Some(value);
             } else if !self.totals.iter().any(|total| total.value == value) {
                 self.inputs.push((value, reader.cell(value)?));
+            }
+        }
+        for total in &mut self.totals {
+            let scales =
+                |inst: &&&InstData| inst.op == Op::Binary(BinaryOp::Multiply) && inst.operands.contains(&total.value);
+            if let Some(product) = self.steps.iter().find(scales) {
+                total.scaling =
+                    Some((product.results[0], product.operands.iter().find_map(|&factor| reader.cell(factor))?));
             }
         }
         for list in [&mut self.inputs, &mut self.pointers] {

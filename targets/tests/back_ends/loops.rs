@@ -30,6 +30,28 @@ fn a_kernel_has_the_vectors_that_the_cpu_may_have() {
 }
 
 #[test]
+fn a_hash_runs_in_vectors_unless_its_factor_changes() {
+    let multiplies = |factor: &str| {
+        let text = format!(
+            "export func @hash(array: ref, count: i32) -> i32 {{
+                jump again(0, 1)
+            again(i: i32, hash: i32):
+                element = load.u8 array+i class 1
+                scaled = multiply hash, {factor}
+                mixed = add scaled, element
+                next = add i, 1
+                more = compare less next, count
+                branch more, again(next, mixed), done
+            done:
+                return mixed
+            }}"
+        );
+        code_of("i686-linux", Some("pentium4"), &text).contains(&"vpmulld".into())
+    };
+    assert_eq!(["31", "count", "element", "hash"].map(multiplies), [true, true, false, false]);
+}
+
+#[test]
 fn a_kernel_of_another_form_is_compiled_like_any_function() {
     assert_agrees(
         "func @twice(x: i32) -> i32 never_inline lanes 8 {

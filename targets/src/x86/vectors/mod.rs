@@ -2,6 +2,7 @@
 //! kernel to run asks the CPU.
 
 mod detect;
+mod hashes;
 mod instructions;
 mod steps;
 
@@ -68,6 +69,8 @@ struct Loop<'a, 'b, 'c> {
     free: Vec<PhysReg>,
     /// The comparisons whose registers have ones where they do not hold.
     inverted: FxHashSet<Value>,
+    /// For the product in each hash, the registers of the total and of what a whole vector multiplies it by.
+    scaled: FxHashMap<Value, [PhysReg; 2]>,
 }
 
 impl<'a, 'b, 'c> Loop<'a, 'b, 'c> {
@@ -78,8 +81,8 @@ impl<'a, 'b, 'c> Loop<'a, 'b, 'c> {
         extension: Extension,
     ) -> Option<()> {
         let (code, lanes) = (Vectors { assembler, extension }, extension.bytes() / kernel.lane_bytes);
-        let (free, registers, inverted) = (code.registers(), Default::default(), Default::default());
-        let mut this = Self { code, kernel, lanes, registers, free, inverted };
+        let (free, (registers, inverted, scaled)) = (code.registers(), Default::default());
+        let mut this = Self { code, kernel, lanes, registers, free, inverted, scaled };
         let word = this.code.assembler.backend().description.layout.word();
         for (&(pointer, cell), &register) in kernel.pointers.iter().zip(pointers) {
             this.code.assembler.load(word, register, Memory::at(CELLS, cell));
@@ -98,6 +101,10 @@ impl<'a, 'b, 'c> Loop<'a, 'b, 'c> {
             self.code.broadcast(register, Memory::at(CELLS, cell), self.bytes_of(input));
         }
         for total in &self.kernel.totals {
+            if let Some((product, factor)) = total.scaling {
+                self.start_hash(total, product, factor)?;
+                continue;
+            }
             let (register, bytes) = (self.define(total.value)?, self.bytes_of(total.value));
             let from = Memory::at(CELLS, total.cell);
             // What is added must count only once.

@@ -23,7 +23,8 @@ impl Loop<'_, '_, '_> {
             return self.store(access, inst, inputs[0]);
         }
         let dst = self.define(*inst.results.first()?)?;
-        self.compute(inst, dst, &inputs)
+        let factors = self.scaled.get(&inst.results[0]).copied();
+        self.compute(inst, dst, factors.as_ref().map_or(&inputs, |factors| factors))
     }
 
     /// `dst` is none of the inputs.
@@ -141,6 +142,9 @@ impl Loop<'_, '_, '_> {
         }
         let [sum, combined] = [total.value, total.next].map(|value| self.registers[&value]);
         for halving in (0..self.lanes.ilog2()).rev() {
+            if let Some((_, factor)) = total.scaling {
+                self.weigh_lower_half([combined, sum], factor, halving)?;
+            }
             self.code.move_down([WORK, sum], bytes << halving);
             if last.op == Op::Select {
                 let test = function.defining_inst(last.operands[0])?;
@@ -149,7 +153,7 @@ impl Loop<'_, '_, '_> {
                 self.compute(test, SCRATCH, &[x, y])?;
                 self.compute(&last, combined, &[SCRATCH, half(last.operands[1]), half(last.operands[2])])?;
             } else {
-                self.compute(&last, combined, &[sum, WORK])?;
+                self.compute(&last, combined, &[if total.scaling.is_some() { combined } else { sum }, WORK])?;
             }
             self.code.copy(sum, combined);
         }

@@ -49,6 +49,13 @@ impl Kernel {
         1 + self.streams + input
     }
 
+    /// Whether it multiplies a total.
+    pub(super) fn hashes(&self) -> bool {
+        let mut factors =
+            self.steps.iter().filter(|step| step.op == Op::Binary(BinaryOp::Multiply)).flat_map(|step| &step.operands);
+        factors.any(|&factor| self.totals.iter().any(|&(total, _)| factor == Operand::Input(total)))
+    }
+
     pub(super) fn define(&self, module: &mut Module) -> Symbol {
         let mut names = (module.symbols.len()..).map(|number| format!("cortado.kernel#{number}"));
         let name = names.find(|name| module.find(name).is_none()).expect("some name is free");

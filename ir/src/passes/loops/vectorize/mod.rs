@@ -107,7 +107,9 @@ fn call_kernel(function: &mut Function, mut counted: Counted, plan: &Plan, calle
     let position = function.blocks[counted.preheader].position.map(|position| function.positions.bare(position));
     let mut rewriter = Rewriter::at_end(function, counted.preheader, position);
     let (repeats, mut conditions) = counted.repeats(&mut rewriter);
-    let is_long = is_at_least(&mut rewriter, repeats, FEWEST_TRIPS);
+    // A hash must first compute the powers of its factor.
+    let is_long =
+        is_at_least(&mut rewriter, repeats, if plan.kernel.hashes() { 2 * FEWEST_TRIPS } else { FEWEST_TRIPS });
     [counted.preheader, _] = counted.guard(function, &[is_long], counted.header);
 
     let mut rewriter = Rewriter::at_end(function, counted.preheader, position);

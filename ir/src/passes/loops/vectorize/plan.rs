@@ -254,6 +254,16 @@ impl<'a> Planner<'a> {
                 && users(test.results[0]).len() == 1;
         }
         let mut kind = None;
+        // A hash: the total is multiplied by the same number each time, and then added to.
+        if let [product] = users(total)[..]
+            && product.op == Op::Binary(BinaryOp::Multiply)
+            && product.operands.iter().any(|&factor| self.indices.is_invariant(factor))
+        {
+            (kind, total) = (Some(BinaryOp::Add), product.results[0]);
+            if total == next {
+                return false;
+            }
+        }
         while let [user] = users(total)[..] {
             let op = match user.op {
                 Op::Binary(BinaryOp::Subtract) if user.operands[0] == total => BinaryOp::Add,
