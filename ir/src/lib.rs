@@ -35,7 +35,7 @@ pub use evaluate::evaluate;
 pub use function::{BlockData, Definition, Edge, Function, InstData, SlotData, Terminator, ValueData, Values};
 pub use interpreter::{Completion, Fault, Interpreter, Memory, RunError};
 pub use locations::{Local, LocalRanges, Location, Place};
-pub use module::{Attributes, Data, Declaration, Inlining, Module, Pointer, Signature, SymbolKind, Watermark};
+pub use module::{Attributes, Data, Declaration, Inlining, Locking, Module, Pointer, Signature, SymbolKind, Watermark};
 pub use op::{Access, Alias, BinaryOp, Condition, Conversion, Fence, Op, Order, PairOp, Storage, Test, UnaryOp};
 pub use passes::{Dump, Level, OptimizeError, Options, PASSES, Pass, Report, optimize, run_passes};
 pub use rewrite::Rewriter;

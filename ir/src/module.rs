@@ -149,8 +149,21 @@ pub struct Attributes {
     /// If not zero, it is a kernel whose loop may run this many iterations at once. `docs/ir.md` gives the form and
     /// the promise.
     pub lanes: u8,
+    /// What it does to the lock of its only argument, a `ref`. If an object is only accessed and compared, its
+    /// maker's calls for it may all be dropped, so no other access may depend on them. Such a function is inlined only
+    /// with the allocators.
+    pub locking: Option<Locking>,
     /// What it tests before it returns. The test is not copied to where it is inlined.
     pub watermark: Option<Watermark>,
+}
+
+/// What a function does to a lock that one thread may hold several times over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Locking {
+    /// It takes the lock, unless it unwinds.
+    Locks,
+    /// It releases the lock once, unless it unwinds.
+    Unlocks,
 }
 
 /// Tells a collector that scans a stack bit by bit when a function is about to return to an unscanned frame.

@@ -24,13 +24,6 @@ use self::plan::Program;
 use self::routine::Lowering;
 use crate::{Case, harness};
 
-/// An allocator that the optimiser can inline, as it does a real one's fast path.
-const INLINE_ALLOCATOR: &str = "
-func @new_inline(identity: i32) -> ref always_inline {
-    object = call @new(identity)
-    return object
-}";
-
 /// With fewer, a helper and its twin would each be inlined.
 const CALLS_FOR_A_TWIN: usize = 4;
 
@@ -49,7 +42,7 @@ impl Generator {
     /// The series for machines with this layout.
     pub fn new(layout: DataLayout, seed: u64) -> Self {
         let mut interface = harness::interface(layout);
-        interface.add_text(INLINE_ALLOCATOR).expect("it is well formed");
+        interface.add_text(include_str!("helpers.cir")).expect("it is well formed");
         Self { strategy: PLANS.with(Clone::clone).prop_map(move |plan| lower(&plan, interface.clone())).boxed(), seed }
     }
 

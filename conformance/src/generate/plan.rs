@@ -317,6 +317,12 @@ pub(super) enum ScratchStep {
     /// Takes the other object.
     Share,
     Collect,
+    /// Locks the object around a call of one of the helpers that `scratch` lists.
+    Hold(Pick),
+    /// Calls one of them, and takes the object that it gives.
+    Lend(Pick),
+    /// Only locks it, or only unlocks it.
+    Lock(bool),
     /// Gives the object to a variable of the routine after all.
     Publish(Pick),
 }

@@ -22,6 +22,9 @@ const FIELDS: &[(Storage, i32)] = &[
     (I16, PAYLOAD + 2),
 ];
 
+/// The functions of `helpers.cir` that take an object and give it back.
+const BORROWERS: &[&str] = &["pass", "pass", "hold", "show", "release"];
+
 fn field(pick: Pick) -> Access {
     let (storage, offset) = pick.of(FIELDS);
     Access::new(storage, offset, Alias::Class(if offset == LINKS { Class::Links } else { Class::Payloads } as u32))
@@ -71,8 +74,22 @@ impl<'a> Lowering<'a> {
                 self.builder.assign(own, shared);
             }
             ScratchStep::Collect => _ = self.builder.call(self.symbol("collect"), &[], None),
+            ScratchStep::Hold(pick) => {
+                self.lock(object, true);
+                self.builder.call(self.symbol(pick.of(BORROWERS)), &[object], Some(Ref));
+                self.lock(object, false);
+            }
+            ScratchStep::Lend(pick) => {
+                let given = self.builder.call(self.symbol(pick.of(BORROWERS)), &[object], Some(Ref));
+                self.builder.assign(own, given.expect("it has a result"));
+            }
+            ScratchStep::Lock(takes) => self.lock(object, takes),
             ScratchStep::Publish(variable) => self.assign(variable, object),
         }
+    }
+
+    fn lock(&mut self, object: Value, takes: bool) {
+        self.builder.call(self.symbol(if takes { "lock" } else { "unlock" }), &[object], None);
     }
 
     fn renew(&mut self, variable: Variable) {

@@ -231,6 +231,9 @@ fn scratch() -> BoxedStrategy<Statement> {
         5 => (pick(), expression(0)).prop_map(|(field, value)| ScratchStep::Store(field, value)),
         2 => Just(ScratchStep::Share),
         2 => Just(ScratchStep::Collect),
+        3 => pick().prop_map(ScratchStep::Hold),
+        1 => pick().prop_map(ScratchStep::Lend),
+        1 => any::<bool>().prop_map(ScratchStep::Lock),
         1 => pick().prop_map(ScratchStep::Publish),
     ];
     (vec((any::<bool>(), option::weighted(0.3, test()), step), 2..9), weighted(0.4))

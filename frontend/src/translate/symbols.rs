@@ -1,6 +1,6 @@
 //! The symbols of methods, objects and static fields, each declared when it is first needed.
 
-use cortado_ir::{Attributes, Data, Inlining, Origin, OriginData, Pointer, Storage, Symbol, SymbolKind, Type};
+use cortado_ir::{Attributes, Data, Inlining, Locking, Origin, OriginData, Pointer, Storage, Symbol, SymbolKind, Type};
 
 use super::Translator;
 use crate::build_time::ObjectId;
@@ -139,14 +139,26 @@ impl Translator<'_> {
         attributes.mergeable = true;
         attributes.no_return = endless.is_some();
         attributes.cold = marks.cold || endless.is_some_and(|state| self.only_throws(state));
+        attributes.locking = self.locking(method);
         attributes.inlining = match marks {
             _ if marks.cold || marks.never_inline => Inlining::Never,
             // Debuggers start at its symbol, and end backtraces there.
             _ if self.world.main.is_some_and(|(_, main)| main == method) => Inlining::Never,
-            _ if marks.inline => Inlining::Always,
+            _ if marks.inline || attributes.locking.is_some() => Inlining::Always,
             _ => Inlining::Auto,
         };
         attributes
+    }
+
+    /// The mark delays inlining, which would not pay if the helper does nothing, or in code that is built for size.
+    fn locking(&self, method: MethodId) -> Option<Locking> {
+        let helpers = [
+            (Helper::LOCK, Locking::Locks),
+            (Helper::UNLOCK, Locking::Unlocks),
+            (Helper::UNLOCK_CHECKED, Locking::Unlocks),
+        ];
+        let (_, locking) = helpers.into_iter().find(|&(helper, _)| self.world.is_helper(method, helper))?;
+        (self.reach.has_locks() && self.reach.is_for_speed()).then_some(locking)
     }
 
     /// Tells a method that exists to throw from one that ends in `System.exit`, or loops for ever.

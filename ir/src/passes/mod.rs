@@ -19,6 +19,7 @@ mod division;
 mod expand;
 mod inline;
 mod loads;
+mod locks;
 mod loops;
 mod merge;
 mod nullness;

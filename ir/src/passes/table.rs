@@ -4,7 +4,7 @@ use super::inline::Survey;
 use super::loops::{hoist, peel, polls, rotate, unroll, vectorize, version};
 use super::{
     Context, Level, Options, attributes, barriers, checks, dead_code, dead_stores, division, expand, inline, loads,
-    merge, outline, parameters, scalars, selects, signed_loads, simplify, simplify_cfg, sink, stack_checks,
+    locks, merge, outline, parameters, scalars, selects, signed_loads, simplify, simplify_cfg, sink, stack_checks,
     thread_jumps, unused, watermarks,
 };
 use crate::{Function, Module};
@@ -97,6 +97,8 @@ passes! {
         "Replaces calls by bodies, by size and benefit",
     ABSORB "absorb" ForSize BottomUp(inline::absorb)
         "Inlines the callees whose copies take less room than they and their calls",
+    LOCKS "locks" Optional Module(locks::run)
+        "Removes the locking of objects that no other thread can reach",
     STACK_CHECKS "stack-checks" Optional Module(stack_checks::run)
         "Keeps stack checks only on cycles and long chains of calls",
     DELAY_STACK_CHECKS "delay-stack-checks" ForSpeed Module(stack_checks::delay)
@@ -164,6 +166,7 @@ const OPENING: &[&[&Pass]] = &[
 const SHRINKING: &[&[&Pass]] = &[&[UNUSED, ABSORB], CLEAN_UP, &[UNUSED, ABSORB], CLEAN_UP];
 
 const CLOSING: &[&[&Pass]] = &[
+    &[LOCKS],
     // A function can be a leaf only once its stack check is gone.
     &[UNUSED, STACK_CHECKS, ATTRIBUTES, DELAY_STACK_CHECKS],
     // Bounds checks have been judged by now, while each loop's test still dominated its body.

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::body::BodyParser;
 use super::lexer::{Name, ParseError, Place, Result, Token, Tokens};
 use crate::{
-    Attributes, Data, DataLayout, Endian, Inlining, Module, Origin, OriginData, Pointer, Signature, Storage, Symbol,
-    SymbolKind, Type, Watermark,
+    Attributes, Data, DataLayout, Endian, Inlining, Locking, Module, Origin, OriginData, Pointer, Signature, Storage,
+    Symbol, SymbolKind, Type, Watermark,
 };
 
 impl Module {
@@ -171,6 +171,8 @@ impl<'a> Parser<'a> {
                 Token::Word("mergeable") => attributes.mergeable = true,
                 Token::Word("always_inline") => attributes.inlining = Inlining::Always,
                 Token::Word("never_inline") => attributes.inlining = Inlining::Never,
+                Token::Word("locks") => attributes.locking = Some(Locking::Locks),
+                Token::Word("unlocks") => attributes.locking = Some(Locking::Unlocks),
                 Token::Word("urgent") => attributes.urgent = true,
                 _ => break,
             }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::keywords::{Keyword, is_plain_name, is_symbol_character, names_its_type};
 use crate::{
-    Access, Alias, Block, Data, Declaration, Edge, Function, Inlining, Inst, Module, Op, Order, Origin, PairOp,
-    Position, Storage, Symbol, SymbolKind, Terminator, Test, Type, Value,
+    Access, Alias, Block, Data, Declaration, Edge, Function, Inlining, Inst, Locking, Module, Op, Order, Origin,
+    PairOp, Position, Storage, Symbol, SymbolKind, Terminator, Test, Type, Value,
 };
 
 /// The text form, without the declarations that nothing uses.
@@ -101,6 +101,8 @@ impl<'a> Printer<'a> {
                 (attributes.inlining == Inlining::Always, " always_inline"),
                 (attributes.inlining == Inlining::Never, " never_inline"),
                 (attributes.urgent, " urgent"),
+                (attributes.locking == Some(Locking::Locks), " locks"),
+                (attributes.locking == Some(Locking::Unlocks), " unlocks"),
             ];
             flags.into_iter().filter(|flag| flag.0).try_for_each(|flag| f.write_str(flag.1))?;
             if attributes.lanes != 0 {

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 pub(super) use survey::Survey;
 
 use super::{Context, Level, size};
-use crate::{Block, ControlFlow, Dominators, Function, Inlining, InstData, Loops, Op, Symbol};
+use crate::{Attributes, Block, ControlFlow, Dominators, Function, Inlining, InstData, Loops, Op, Symbol};
 
 /// The largest callee that is inlined for speed, by the depth of loops around the call.
 const LARGEST_CALLEE: [u32; 3] = [28, 100, 160];
@@ -53,6 +53,13 @@ enum Policy {
     OnRequest,
 }
 
+impl Policy {
+    /// A call that locks stays whole until `locks` has seen it.
+    fn considers(self, callee: Attributes) -> bool {
+        if self == Policy::OnRequest { callee.inlining == Inlining::Always } else { callee.locking.is_none() }
+    }
+}
+
 struct Site {
     block: Block,
     index: usize,
@@ -66,8 +73,7 @@ fn inline(function: &Function, context: &Context, survey: &Survey, policy: Polic
         for (index, &inst) in function.blocks[block].insts.iter().enumerate() {
             if let Op::Call(callee) = function.insts[inst].op
                 && survey.size(callee).is_some()
-                && (policy != Policy::OnRequest
-                    || context.module.symbols[callee].attributes.inlining == Inlining::Always)
+                && policy.considers(context.module.symbols[callee].attributes)
             {
                 sites.push(Site { block, index, callee, loop_depth: 0 });
             }
