@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,16 +64,20 @@ def scale(source: Path, target: str) -> str:
 
 @dataclass(frozen=True)
 class Bench:
-    """The compiler under test, a folder to work in, and how many timings to take the least of."""
+    """The compiler under test, a folder to work in, how many timings to take the least of, and parts to build with."""
 
     cortado: Path
     folder: Path
     runs: int
+    parts: Sequence[str] = ()
+
+    def build(self, *arguments: str | Path) -> None:
+        self.run(self.cortado, "build", *(f"--with={part}" for part in self.parts), *arguments)
 
     def against_gcc(self, source: Path, target: str) -> list[Cost]:
         """The costs of a Java program and of its twin in C."""
         ours, theirs = self.folder / "ours", self.folder / "theirs"
-        self.run(self.cortado, "build", "--target", target, self.compile(source), "-o", ours)
+        self.build("--target", target, self.compile(source), "-o", ours)
         self.run(*TARGETS[target].gcc.split(), *C_FLAGS, source.with_suffix(".c"), "-o", theirs, "-lm")
         return self.compare([[str(program), scale(source, target)] for program in (ours, theirs)], TARGETS[target].qemu)
 
@@ -80,7 +85,7 @@ class Bench:
         """The costs of a Java program as an executable, and on the JVM with its default options."""
         jars = ":".join(str(JARS / jar) for jar in header(source, "jars"))
         classes, ours = self.compile(source, "-cp", jars), self.folder / "ours"
-        self.run(self.cortado, "build", *header(source, "flags"), "-cp", jars, classes, "-o", ours)
+        self.build(*header(source, "flags"), "-cp", jars, classes, "-o", ours)
         if "java.base.jar" in source.read_text():
             self.pack_java_base()
         commands = [[str(ours)], ["java", "-cp", f"{classes}:{jars}", source.stem]]

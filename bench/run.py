@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures Cortado against gcc and HotSpot, and prints the tables of docs/performance.md.
 
-A run that covers every target and every program of bench/programs also draws docs/speed.svg.
+A run with no added parts that covers every target and every program of bench/programs also draws docs/speed.svg.
 """
 
 import argparse
@@ -64,12 +64,13 @@ def main() -> None:
         "--runs", type=int, choices=range(1, 100), default=3, metavar="N", help="keep the least of N times"
     )
     parser.add_argument("--cortado", type=Path, metavar="PATH", help="default: a release build of this checkout")
+    parser.add_argument("--with", dest="parts", nargs="+", default=[], metavar="PART", help="add parts of the runtime")
     options = parser.parse_args()
     programs, applications = ([it for it in group if it.stem in options.only] for group in (PROGRAMS, APPLICATIONS))
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench((options.cortado or built_cortado()).resolve(), Path(folder), options.runs)
+        bench = Bench((options.cortado or built_cortado()).resolve(), Path(folder), options.runs, options.parts)
         ratios = against_gcc(bench, programs, list(dict.fromkeys(options.target))) if programs else {}
-        if programs == PROGRAMS and ratios.keys() == TARGETS.keys():
+        if programs == PROGRAMS and ratios.keys() == TARGETS.keys() and not options.parts:
             (HERE.parent / "docs/speed.svg").write_text(chart.draw(ratios))
         if applications and "x86_64-linux" in options.target:
             against_hotspot(bench, applications)

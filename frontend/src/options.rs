@@ -158,6 +158,8 @@ pub enum Part {
     Interpreter,
     /// Compiling those classes to machine code. It includes the interpreter.
     Jit,
+    /// Leaving tests for null to faults, in code for Linux that is built for speed. A program has it only if it is asked for.
+    NullTraps,
 }
 
 impl Part {
@@ -171,6 +173,7 @@ impl Part {
         Self::Modules,
         Self::Interpreter,
         Self::Jit,
+        Self::NullTraps,
     ];
 
     /// Its name on the command line and in the runtime.
@@ -184,6 +187,7 @@ impl Part {
             Self::Modules => "modules",
             Self::Interpreter => "interpreter",
             Self::Jit => "jit",
+            Self::NullTraps => "null-traps",
         }
     }
 }

@@ -5,7 +5,7 @@ use cranelift_entity::EntitySet;
 use rayon::prelude::*;
 
 use crate::codegen::{BareStub, BareSymbols, BulkStub, DETECTOR, Imports, Job, Stub, Work, declare_detection};
-use crate::{CompiledFunction, Error, Target, legalize, stencils};
+use crate::{CompiledFunction, Error, Target, legalize, null_traps, stencils};
 
 const MAIN: &str = "cortado_main";
 const TRAP: &str = "cortado_trap";
@@ -66,6 +66,7 @@ pub fn compile(target: &dyn Target, module: &mut Module, options: Options) -> Re
     }
     define_stencils(target, module, options)?;
     let target = relative.as_deref().unwrap_or(target);
+    let traps = null_traps::define(target, module, options)?;
     let wide_divide = legalize::run(module, target.capabilities());
     if target.capabilities().wider_vectors && relative.is_none() && options.bare_metal.is_none() {
         declare_detection(module);
@@ -78,7 +79,19 @@ pub fn compile(target: &dyn Target, module: &mut Module, options: Options) -> Re
     };
     let stub_symbols = || vectors.iter().chain(&stubs).map(|stub| stub.0);
     let imports = &if relative.is_some() { Imports::declare(module, stub_symbols()) } else { Imports::default() };
-    let module = &*module;
+    let functions = compile_all(target, module, (vectors, stubs), imports, wide_divide, options)?;
+    traps.into_iter().for_each(|table| null_traps::fill(module, table, &functions));
+    Ok(functions)
+}
+
+fn compile_all(
+    target: &dyn Target,
+    module: &Module,
+    (vectors, stubs): (Option<StubJob>, Vec<StubJob>),
+    imports: &Imports,
+    wide_divide: Option<Symbol>,
+    options: Options,
+) -> Result<Vec<CompiledFunction>, Error> {
     let private = &if options.standard_calls { EntitySet::new() } else { private_functions(module) };
     let functions = module.functions.iter().map(|(&symbol, function)| (symbol, Work::Function(function)));
     let works: Vec<_> = vectors.into_iter().chain(functions).chain(stubs).collect();

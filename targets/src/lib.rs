@@ -13,6 +13,7 @@ mod error;
 mod frame_table;
 mod legalize;
 mod mips;
+mod null_traps;
 mod output;
 mod powerpc;
 mod stack_use;
@@ -25,6 +26,7 @@ pub use compile::{BareMetal, Options, compile};
 pub use error::Error;
 pub use frame_table::frame_table;
 pub use legalize::Capabilities;
+pub use null_traps::Signals;
 pub use output::{
     CallFrame, CallSite, CompiledFunction, Frame, FrameRule, Line, MachineInstruction, Referent, Relocation, SavedWord,
     Section,

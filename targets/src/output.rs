@@ -40,6 +40,8 @@ pub struct CompiledFunction {
     pub listing: Option<String>,
     /// Its instructions one by one, if [`Options::instructions`](crate::Options::instructions) asks for them.
     pub instructions: Vec<MachineInstruction>,
+    /// By rising offset, each access that stands for a test for null, and where its fault leads.
+    pub(crate) null_traps: Vec<[u32; 2]>,
 }
 
 /// An instruction or a word of a literal pool, as the back end reads it from the finished code.

@@ -3,7 +3,7 @@
 use cortado_ir::DataLayout;
 
 use crate::codegen::Job;
-use crate::{CallFrame, Capabilities, CompiledFunction, Error};
+use crate::{CallFrame, Capabilities, CompiledFunction, Error, Signals};
 
 /// Generates code for one CPU.
 pub trait Target: Send + Sync {
@@ -27,6 +27,11 @@ pub trait Target: Send + Sync {
     /// How many bytes a direct call reaches, if a linker cannot help it further. In a module with more code than
     /// that, each call goes through its callee's address.
     fn call_reach(&self) -> Option<u32> {
+        None
+    }
+
+    /// How Linux delivers a signal. Without that, no test for null is left to a fault.
+    fn signals(&self) -> Option<Signals> {
         None
     }
 

@@ -1,5 +1,7 @@
 //! What a program gets of the runtime, and how the options change that.
 
+use std::process::Command;
+
 use crate::project::{Outcome, Project, main_class};
 
 const HELLO: &str = include_str!("../../examples/Hello.java");
@@ -30,6 +32,29 @@ fn the_log_of_pauses_needs_the_part_and_the_variable() {
     };
     assert!(log(" --with gc-log", "CORTADO_GC_LOG").starts_with("gc whole "));
     assert_eq!([log(" --with gc-log", "OTHER"), log("", "CORTADO_GC_LOG")], ["", ""]);
+}
+
+#[test]
+fn null_traps_work_in_any_thread_even_if_their_signal_starts_blocked() {
+    let source = "public class Main {
+        static int[] cells;
+        static void measure() {
+            try { System.out.println(cells.length); } catch (NullPointerException none) { System.out.println(\"none\"); }
+        }
+        public static void main(String[] args) {
+            cells = args.length > 0 ? new int[args.length] : null;
+            measure();
+            new Thread(Main::measure).start();
+        }
+    }";
+    let project = Project::new(&[("Main.java", source)]);
+    let has_handler = |flags: &str| {
+        project.cortado(&format!("build{flags} Main.java -o main")).success();
+        project.read("main").windows(16).any(|name| name == b"cortado.on_fault")
+    };
+    assert_eq!(["", " --with null-traps"].map(has_handler), [false, true]);
+    let blocked = Outcome::of(Command::new("env").arg("--block-signal=SEGV").arg(project.path("main")));
+    assert_eq!(blocked.success(), "none\nnone\n");
 }
 
 #[test]

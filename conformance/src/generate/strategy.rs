@@ -107,6 +107,7 @@ fn statement(style: Style, depth: u32) -> BoxedStrategy<Statement> {
         let body = vec(statement(style, depth - 1), 0..4).boxed();
         choices.push((1 + depth + calls / 2, control(&body)));
         choices.push((calls.min(2), uniform2(body).prop_map(Statement::Try).boxed()));
+        choices.push((calls.min(2), null_checks()));
     }
     choices.retain(|(weight, _)| *weight > 0);
     Union::new_weighted(choices).boxed()
@@ -222,6 +223,19 @@ fn lanes(style: Style) -> BoxedStrategy<Statement> {
             if is_checked { Statement::Try([vec![lanes], Vec::new()]) } else { lanes }
         })
         .boxed()
+}
+
+/// Accesses to objects that may be null, under a handler that goes on with every variable.
+fn null_checks() -> BoxedStrategy<Statement> {
+    let access =
+        (pick(), pick(), place(0), option::weighted(0.3, any_type())).prop_map(|(object, variable, place, stored)| {
+            let place = Place { region: Region::Object(object, Approach::Checked), ..place };
+            match stored {
+                Some(ty) => Statement::Store(ty, place, Expression::Variable(variable)),
+                None => Statement::Assign(variable, Expression::Load(Box::new(place))),
+            }
+        });
+    vec(access, 1..6).prop_map(|accesses| Statement::Try([accesses, Vec::new()])).boxed()
 }
 
 fn scratch() -> BoxedStrategy<Statement> {

@@ -1,6 +1,7 @@
 //! The CPU models, as data.
 
 use super::format::InstructionSet;
+use crate::codegen::Latencies;
 
 /// A version of the architecture, by its build attribute. Each has all that those before it have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,6 +85,13 @@ impl Cpu {
             (_, Architecture::V7) => [InstructionSet::A32, InstructionSet::Thumb],
             _ => [InstructionSet::A32; 2],
         }
+    }
+
+    /// A microcontroller finishes each instruction before it starts the next, so no order helps it.
+    pub(super) fn latencies(self) -> Option<Latencies> {
+        let (load, multiply) = if self.architecture == Architecture::V5 { (2, 2) } else { (3, 4) };
+        let latencies = Latencies { load, narrow_load: 3, multiply, float: 4, folds_shifts: true };
+        (self.profile == Profile::Application).then_some(latencies)
     }
 
     /// The instructions that the back end uses on it. Those of Thumb end in `.n` or `.w`, by their width.

@@ -31,12 +31,14 @@ use self::cpu::{Architecture, Cpu};
 use self::encode::Note;
 use self::format::{Direction, InstructionSet};
 use self::inst::{Inst, Test};
-use self::operand::{Mode, Shift, ShiftKind};
+use self::operand::{Memory, Mode, Shift, ShiftKind};
 use crate::codegen::{
     Abi, Addressing, Arguments, Assembler, Backend, BareStub, BareSymbols, BranchForm, Callee, Constant, Decoded, Job,
-    Label, PhysReg, Reg, RegSet, Selector, Stub, TableForm,
+    Label, Latencies, PhysReg, Reg, RegSet, Selector, Stub, TableForm,
 };
-use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, MachineInstruction, SystemCalls, Target};
+use crate::{
+    CallFrame, Capabilities, CompiledFunction, Description, Error, MachineInstruction, Signals, SystemCalls, Target,
+};
 
 #[derive(Clone)]
 pub(crate) struct Arm {
@@ -109,6 +111,10 @@ impl Target for Arm {
         Ok(Box::new(Self::linux(self.description.name, self.cpu.name, false)))
     }
 
+    fn signals(&self) -> Option<Signals> {
+        Some(Signals::usual(92))
+    }
+
     fn position_independent(&self) -> Option<Box<dyn Target>> {
         Some(self.relative())
     }
@@ -141,6 +147,18 @@ impl Backend for Arm {
 
     fn mode_bits(&self) -> u32 {
         (self.set == InstructionSet::Thumb).into()
+    }
+
+    fn first_access(&self, inst: &Inst) -> Option<(Reg, i32)> {
+        match *inst {
+            Inst::Load { from: Memory::Offset(base, offset), .. }
+            | Inst::Store { to: Memory::Offset(base, offset), .. } => Some((base, offset.get())),
+            _ => None,
+        }
+    }
+
+    fn latencies(&self) -> Option<Latencies> {
+        self.cpu.latencies()
     }
 
     fn addressing(&self, storage: Storage) -> Addressing {

@@ -42,6 +42,8 @@ pub struct Assembler<'a, B: Backend> {
     calls: Vec<(Mark, Option<Label>, CallSite)>,
     /// After each call that has a delay slot, registers whose values do not matter to it or after it.
     unread_by_calls: Vec<(Mark, RegSet)>,
+    /// Each access that stands for a test for null, and where its fault leads.
+    null_traps: Vec<[Label; 2]>,
     prologue_end: Mark,
     /// It is kept only if there are variables to describe.
     pub(super) timeline: Option<Timeline<Mark>>,
@@ -76,6 +78,7 @@ impl<'a, B: Backend> Assembler<'a, B> {
             rules: Vec::new(),
             calls: Vec::new(),
             unread_by_calls: Vec::new(),
+            null_traps: Vec::new(),
             prologue_end: Mark::default(),
             timeline: None,
             constants: Section { alignment: 1, ..Section::default() },
@@ -306,6 +309,17 @@ impl<'a, B: Backend> Assembler<'a, B> {
         self.calls.push((self.mark(), landing_pad, site));
     }
 
+    /// Has a fault in the next instruction lead to `failure`.
+    pub(super) fn trap_null(&mut self, failure: Label) {
+        let access = self.new_label();
+        self.bind(access);
+        self.null_traps.push([access, failure]);
+    }
+
+    pub(super) fn drop_note(&mut self) {
+        self.note = None;
+    }
+
     pub(super) fn excuse_from_call(&mut self, unread: RegSet) {
         if !B::DELAY_SLOT.is_empty() {
             self.unread_by_calls.push((self.mark(), unread));
@@ -377,6 +391,7 @@ impl<'a, B: Backend> Assembler<'a, B> {
             constants: self.constants,
             listing: None,
             instructions: Vec::new(),
+            null_traps: self.null_traps.iter().map(|labels| labels.map(|label| relaxed.label(label))).collect(),
             locals: Vec::new(),
             resumed_block: None,
         };

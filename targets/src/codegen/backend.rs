@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use cortado_ir::{Function, InstData, Slot, Storage, Symbol, Type, Value};
 
 use super::{
-    Abi, Addressing, Arguments, Assembler, BareStub, BareSymbols, Instruction, Kernel, Label, PhysReg, Reg, RegSet,
-    Selector,
+    Abi, Addressing, Arguments, Assembler, BareStub, BareSymbols, Instruction, Kernel, Label, Latencies, PhysReg, Reg,
+    RegSet, Selector,
 };
 use crate::{MachineInstruction, Options, Target};
 
@@ -53,6 +53,22 @@ pub trait Backend: Target + Sized {
     /// What an access of this kind can do, on a CPU with no [scaled index](Self::SCALED_INDEX).
     fn addressing(&self, _storage: Storage) -> Addressing {
         Addressing::default()
+    }
+
+    /// How long results take, if the CPU runs instructions in their order, so that it pays to change that.
+    fn latencies(&self) -> Option<Latencies> {
+        None
+    }
+
+    /// The base and offset of the memory that `inst` accesses, if its very first machine instruction does that, and
+    /// changes nothing when it faults.
+    fn first_access(&self, _inst: &Self::Inst) -> Option<(Reg, i32)> {
+        None
+    }
+
+    /// The same for a branch.
+    fn first_access_of_test(&self, _test: &Self::Test) -> Option<(Reg, i32)> {
+        None
     }
 
     /// Rewrites a legal function before anything is selected.

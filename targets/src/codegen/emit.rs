@@ -4,6 +4,7 @@
 
 use cortado_regalloc::{Allocation, Block, Edit, Location};
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
 
 use super::machine::{Action, Call, CallTarget, MachineFunction};
 use super::shrink_wrap::Framing;
@@ -21,22 +22,10 @@ pub(super) fn emit<B: Backend>(
     options: Options,
 ) {
     let framing = Framing::new(assembler.backend(), function, allocation, options.for_size);
-    let labels = function.blocks.keys().map(|_| assembler.new_label()).collect();
-    let targets = function.blocks.keys().collect();
     let kept = if options.keep_lines { with_lines_of_their_own(function) } else { EntitySet::new() };
-    let mut emitter = Emitter {
-        assembler,
-        function,
-        allocation,
-        framing,
-        labels,
-        targets,
-        kept,
-        options,
-        epilogue: None,
-        exits: None,
-    };
+    let mut emitter = Emitter { framing, kept, options, ..Emitter::new(assembler, function, allocation) };
     emitter.skip_empty_blocks();
+    emitter.leave_branches_to_faults();
     emitter.emit_blocks();
 }
 
@@ -48,11 +37,7 @@ pub(super) fn emit_fragment<B: Backend>(
     taken: Label,
 ) {
     let end = assembler.new_label();
-    let labels = function.blocks.keys().map(|_| assembler.new_label()).collect();
-    let (targets, exits) = (function.blocks.keys().collect(), Some([end, taken]));
-    let (framing, kept, options) = Default::default();
-    let mut emitter =
-        Emitter { assembler, function, allocation, framing, labels, targets, kept, options, epilogue: None, exits };
+    let mut emitter = Emitter { exits: Some([end, taken]), ..Emitter::new(assembler, function, allocation) };
     emitter.skip_empty_blocks();
     let returns = |block| matches!(function.terminator(block), Action::Return(_));
     let mut order: Vec<Block> = function.blocks.keys().filter(|&block| emitter.targets[block] == block).collect();
@@ -94,9 +79,18 @@ struct Emitter<'a, 'b, B: Backend> {
     epilogue: Option<Label>,
     /// Where the warm and the cold returns of a fragment go.
     exits: Option<[Label; 2]>,
+    /// The steps that stand for the branch before them, each with the block that its fault leads to.
+    on_fault: FxHashMap<usize, Block>,
 }
 
-impl<B: Backend> Emitter<'_, '_, B> {
+impl<'a, 'b, B: Backend> Emitter<'a, 'b, B> {
+    fn new(assembler: &'a mut Assembler<'b, B>, function: &'a MachineFunction<B>, allocation: &'a Allocation) -> Self {
+        let labels = function.blocks.keys().map(|_| assembler.new_label()).collect();
+        let (targets, (framing, kept, options, epilogue, exits, on_fault)) =
+            (function.blocks.keys().collect(), Default::default());
+        Self { assembler, function, allocation, framing, labels, targets, kept, options, epilogue, exits, on_fault }
+    }
+
     /// Sends the edges to each block that only jumps straight on to its target.
     fn skip_empty_blocks(&mut self) {
         let blocks = || self.function.blocks.keys().skip(1).rev();
@@ -107,6 +101,26 @@ impl<B: Backend> Emitter<'_, '_, B> {
             }
         }
         blocks().for_each(|block| self.targets[block] = self.final_target(block));
+    }
+
+    fn leave_branches_to_faults(&mut self) {
+        for (block, data) in &self.function.blocks {
+            let Some(index) = data.faults_in else { continue };
+            let (next, failure) = (data.successors[index], self.successor(block, 1 - index));
+            let access = self.function.blocks[next].steps.start;
+            let is_first = !self.framing.prologues.contains(next) && self.allocation.edits_before(access).is_empty();
+            let is_encoded = match self.function.steps[access].action {
+                Action::Branch(_) => self.successor(next, 0) != self.successor(next, 1),
+                _ => !self.allocation.is_omitted(access),
+            };
+            self.on_fault.extend((is_first && is_encoded).then_some((access, failure)));
+        }
+    }
+
+    /// Where the branch at the end of `block` always goes, if a fault there stands for its other edge.
+    fn unchecked_successor(&self, block: Block) -> Option<Block> {
+        let next = self.function.blocks[block].successors[self.function.blocks[block].faults_in?];
+        self.on_fault.contains_key(&self.function.blocks[next].steps.start).then_some(next)
     }
 
     fn final_target(&self, mut block: Block) -> Block {
@@ -227,8 +241,15 @@ impl<B: Backend> Emitter<'_, '_, B> {
         if self.allocation.is_omitted(index) {
             return;
         }
+        let failure = self.on_fault.get(&index).map(|&failure| self.labels[failure]);
+        failure.into_iter().for_each(|failure| self.assembler.trap_null(failure));
         match step.action {
-            Action::Own(ref inst) => B::encode(self.assembler, inst),
+            Action::Own(ref inst) => {
+                B::encode(self.assembler, inst);
+                // Merged with the next access, it might destroy that one's register when it faults.
+                failure.into_iter().for_each(|_| self.assembler.drop_note());
+            }
+            Action::Branch(_) if let Some(successor) = self.unchecked_successor(block) => self.go_to(successor, next),
             Action::Constant { to, value } => B::encode_constant(self.assembler, to.physical(), value),
             Action::LoadArgument { ty, to, offset } => {
                 B::encode_stack_load(self.assembler, ty, to.physical(), self.assembler.frame().size + offset);

@@ -8,7 +8,7 @@ use super::layout::Graph;
 use super::variables::{self, Timeline, Tracker};
 use super::{
     Assembler, Backend, BareStub, BareSymbols, BulkStub, FrameLayout, Imports, Kernel, Pins, Stub, counters, emit,
-    indexing, listing, loop_addresses, select, switch, traced_slots,
+    indexing, listing, loop_addresses, null_traps, schedule, select, switch, traced_slots,
 };
 use crate::compile::CONTEXT_READER;
 use crate::{CallSite, CompiledFunction, Error, Options, stencils};
@@ -85,8 +85,17 @@ impl Job<'_> {
         }
         if for_speed {
             counters::shorten_overlaps(&mut function, &graph);
+            schedule::hide_latencies(backend, &mut function);
+        }
+        // The table has plain addresses, which would not do for a second instruction set.
+        let traps_nulls = self.module.find(crate::null_traps::TABLE).is_some() && backend.mode_bits() == 0;
+        if traps_nulls {
+            null_traps::bring_loads_forward(&mut function, self.module);
         }
         let mut machine = select::select(backend, self, &function, &graph, &tables)?;
+        if traps_nulls {
+            null_traps::mark(backend, &function, self.module, &mut machine);
+        }
         let tracker = Tracker::new(self, &function, &mut machine);
         let allocation = cortado_regalloc::allocate(&machine, &abi.machine).map_err(|error| error.to_string())?;
         if self.options.verify {

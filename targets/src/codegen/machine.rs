@@ -55,6 +55,8 @@ pub(super) struct MachineBlock {
     pub(super) cold: bool,
     /// Whether it is in a loop that holds no other.
     pub(super) in_inner_loop: bool,
+    /// The index of the successor whose first instruction faults whenever its branch would go the other way.
+    pub(super) faults_in: Option<usize>,
 }
 
 /// One instruction, with what the allocator asks about it.

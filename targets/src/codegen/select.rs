@@ -55,6 +55,7 @@ pub(super) fn select<B: Backend>(
             frequency: selector.frequencies[block],
             cold: data.cold,
             in_inner_loop: graph.in_inner_loop(block),
+            faults_in: None,
         };
     }
 

@@ -17,14 +17,14 @@ mod select;
 
 use cortado_ir::{DataLayout, Endian, Function, InstData, Type, Value};
 
-use self::inst::{Inst, Operation};
+use self::inst::{Displacement, Inst, Operation};
 use self::opcodes::{Feature, Opcode};
 use self::registers::{RA, SP, is_float};
 use crate::codegen::{
     Abi, Arguments, Assembler, Backend, BareStub, BareSymbols, BranchForm, Callee, Constant, Decoded, Job, Label,
-    PhysReg, Selector, Stub,
+    Latencies, PhysReg, Reg, Selector, Stub,
 };
-use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, Options, SystemCalls, Target};
+use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, Options, Signals, SystemCalls, Target};
 
 /// A CPU model. One that has an FPU has release 2.
 #[derive(Clone, Copy)]
@@ -116,6 +116,22 @@ impl Target for Mips {
         Ok(Box::new(Self::new(self.description.layout.endian(), Cpu { has_fpu: false, ..self.cpu })))
     }
 
+    fn signals(&self) -> Option<Signals> {
+        // The program counter has 64 bits there.
+        let low_word = if self.description.layout.endian() == Endian::Big { 36 } else { 32 };
+        Some(Signals {
+            set_action: 4194,
+            set_mask: 4195,
+            get_process: 4020,
+            send: 4037,
+            set_bytes: 16,
+            unblock: 2,
+            with_context: 8,
+            flags_first: true,
+            ..Signals::usual(low_word)
+        })
+    }
+
     fn position_independent(&self) -> Option<Box<dyn Target>> {
         let abi = Abi { table_relocation: encode::RELATIVE_32, ..self.abi.clone() };
         Some(Box::new(Self { abi, is_relative: true, ..self.clone() }))
@@ -153,6 +169,19 @@ impl Backend for Mips {
 
     fn abi(&self) -> &Abi {
         &self.abi
+    }
+
+    fn first_access(&self, inst: &Inst) -> Option<(Reg, i32)> {
+        match *inst {
+            Inst::Access(operation, Displacement::Bytes(offset)) if i16::try_from(offset).is_ok() => {
+                Some((operation.inputs[0], offset))
+            }
+            _ => None,
+        }
+    }
+
+    fn latencies(&self) -> Option<Latencies> {
+        Some(Latencies { load: 2, narrow_load: 2, multiply: 5, float: 4, folds_shifts: false })
     }
 
     fn prepare(&self, function: &mut Function) {

@@ -16,14 +16,14 @@ use cortado_ir::{DataLayout, Endian, InstData, Storage, Type, Value};
 use powerpc::{Argument, Extensions, Ins};
 
 use self::encode::Recordable;
-use self::format::{Special, b_form, branch_through, i_form};
-use self::inst::{Flag, Inst, Test};
+use self::format::{Special, b_form, branch_through, halves, i_form};
+use self::inst::{Flag, Inst, Memory, Test};
 use self::registers::{LINK_REGISTER, SP};
 use crate::codegen::{
     Abi, Addressing, Assembler, Backend, BareStub, BareSymbols, BranchForm, Callee, Constant, Decoded, Job, Label,
-    PhysReg, RegSet, Selector, Stub,
+    Latencies, PhysReg, Reg, RegSet, Selector, Stub,
 };
-use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
+use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, Signals, SystemCalls, Target};
 
 #[derive(Clone)]
 pub(crate) struct PowerPc {
@@ -75,6 +75,10 @@ impl Target for PowerPc {
         Ok(Box::new(Self::new(self.description.cpu, false)))
     }
 
+    fn signals(&self) -> Option<Signals> {
+        Some(Signals { set_action: 173, set_mask: 174, registers_pointer: Some(48), ..Signals::usual(128) })
+    }
+
     fn position_independent(&self) -> Option<Box<dyn Target>> {
         let abi = Abi { table_relocation: format::RELATIVE_32, ..self.abi.clone() };
         Some(Box::new(Self { abi, is_relative: true, ..self.clone() }))
@@ -123,6 +127,23 @@ impl Backend for PowerPc {
 
     fn abi(&self) -> &Abi {
         &self.abi
+    }
+
+    fn first_access(&self, inst: &Inst) -> Option<(Reg, i32)> {
+        match *inst {
+            Inst::Load { from: Memory::Offset(base, offset), .. }
+            | Inst::Store { to: Memory::Offset(base, offset), .. }
+                if halves(offset).0 == 0 =>
+            {
+                Some((base, offset))
+            }
+            _ => None,
+        }
+    }
+
+    fn latencies(&self) -> Option<Latencies> {
+        let load = if self.description.cpu == "e500v2" { 3 } else { 2 };
+        Some(Latencies { load, narrow_load: load, multiply: 3, float: 3, folds_shifts: false })
     }
 
     fn addressing(&self, _: Storage) -> Addressing {

@@ -59,6 +59,14 @@ pub(crate) enum Place {
     Memory(Memory),
 }
 
+impl Place {
+    /// Its base and offset, if it is memory at a fixed distance from a register.
+    pub(super) fn as_field(self) -> Option<(Reg, i32)> {
+        let Place::Memory(Memory { base: Base::Reg(base), index: None, offset }) = self else { return None };
+        Some((base, offset))
+    }
+}
+
 impl<R: Into<Reg>> From<R> for Place {
     fn from(reg: R) -> Self {
         Place::Reg(reg.into())

@@ -22,13 +22,14 @@ use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, OpKind};
 
 use self::cpu::Cpu;
 pub(crate) use self::cpu::host_cpu;
-use self::inst::{Flags, Inst, Memory, Test, Width};
+use self::format::Opcode;
+use self::inst::{Compare, Flags, Inst, Memory, Place, Test, Width};
 use self::registers::SP;
 use crate::codegen::{
     Abi, Arguments, Assembler, Backend, BareStub, BareSymbols, BranchForm, BulkStub, Callee, Constant, Decoded, Job,
     Kernel, Label, PhysReg, Reg, Selector, Stub,
 };
-use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, SystemCalls, Target};
+use crate::{CallFrame, Capabilities, CompiledFunction, Description, Error, Signals, SystemCalls, Target};
 
 #[derive(Clone)]
 pub(crate) struct X86 {
@@ -99,6 +100,20 @@ impl Target for X86 {
             wider_vectors: !self.cpu.uses_x87() && self.cpu < Cpu::Level3,
             ..Capabilities::ALL
         }
+    }
+
+    fn signals(&self) -> Option<Signals> {
+        Some(match self.cpu.is_64_bit() {
+            true => Signals {
+                set_action: 13,
+                set_mask: 14,
+                get_process: 39,
+                send: 62,
+                needs_restorer: true,
+                ..Signals::usual(168)
+            },
+            false => Signals::usual(76),
+        })
     }
 
     fn position_independent(&self) -> Option<Box<dyn Target>> {
@@ -188,6 +203,27 @@ impl Backend for X86 {
 
     fn encode_stacked_result(assembler: &mut Assembler<Self>, ty: Type, to: Option<PhysReg>) {
         assembler.unstack_result(ty, to);
+    }
+
+    fn first_access(&self, inst: &Inst) -> Option<(Reg, i32)> {
+        match *inst {
+            Inst::Unary { opcode: Opcode::LOAD_ADDRESS, .. } => None,
+            Inst::Unary { src: place, .. } | Inst::Binary { rhs: place, .. } => place.as_field(),
+            Inst::Store { to, .. } | Inst::StoreByte { to, .. } | Inst::StoreFloat { to, .. } => {
+                Place::from(to).as_field()
+            }
+            _ => None,
+        }
+    }
+
+    fn first_access_of_test(&self, test: &Test) -> Option<(Reg, i32)> {
+        match test.compare {
+            Compare::Integers { rhs: place, .. }
+            | Compare::Immediate { lhs: place, .. }
+            | Compare::Bits { lhs: place, .. }
+            | Compare::Address { lhs: place, .. } => place.as_field(),
+            _ => None,
+        }
     }
 
     fn encode(assembler: &mut Assembler<Self>, inst: &Inst) {

@@ -3,7 +3,7 @@
 //! A program is IR text that defines `@main()`. Its output is the numbers that it gives to `@report(i64)`.
 
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use cortado_ir::{Completion, Interpreter, Level, Module, Symbol, optimize};
 use cortado_linker::{self as linker, Binding, Definition, Format, Object, Section, SectionId, SectionKind, SymbolId};
@@ -123,6 +123,13 @@ pub(crate) fn run(target: &dyn Target, build: &Build) -> Vec<i64> {
 }
 
 pub(crate) fn run_together(target: &dyn Target, builds: &[&Build]) -> Vec<i64> {
+    let (description, output) = (target.description(), execute(target, builds));
+    let reports: Vec<i64> = output.stdout.chunks(8).map(|bytes| description.layout.read(bytes) as i64).collect();
+    assert_eq!(output.status.code(), Some(42), "{} ended after {} reports", description.name, reports.len());
+    reports
+}
+
+pub(crate) fn execute(target: &dyn Target, builds: &[&Build]) -> Output {
     let description = target.description();
     let objects: Vec<_> = builds.iter().map(|build| object(description, build)).collect();
     let folder = tempfile::tempdir().unwrap();
@@ -131,16 +138,14 @@ pub(crate) fn run_together(target: &dyn Target, builds: &[&Build]) -> Vec<i64> {
     std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o700)).unwrap();
     let launcher = if description.is_native() { &[][..] } else { &description.emulator[..] };
     let output = loop {
-        match Command::new("env").args(launcher).arg(&path).output().unwrap() {
+        match Command::new("env").args(launcher).arg(&path).current_dir(folder.path()).output().unwrap() {
             // Another test's child holds the file open for writing until it has started its own program.
             output if output.status.code() == Some(126) && output.stderr.ends_with(b"busy\n") => {}
             output => break output,
         }
     };
     assert_ne!(output.status.code(), Some(127), "{launcher:?} is missing: install Debian's qemu-user");
-    let reports: Vec<i64> = output.stdout.chunks(8).map(|bytes| description.layout.read(bytes) as i64).collect();
-    assert_eq!(output.status.code(), Some(42), "{} ended after {} reports", description.name, reports.len());
-    reports
+    output
 }
 
 fn object(description: &Description, Build { module, functions }: &Build) -> Object {

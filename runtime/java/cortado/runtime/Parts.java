@@ -64,4 +64,7 @@ public final class Parts {
 
     @Has("gc-log")
     static native boolean gcLog();
+
+    @Has("null-traps")
+    static native boolean nullTraps();
 }

@@ -4,6 +4,7 @@ import static cortado.runtime.Build.WORD_BYTES;
 
 import cortado.annotation.AddressOf;
 import cortado.annotation.CodeOf;
+import cortado.annotation.Extern;
 import cortado.annotation.Uninterruptible;
 
 /** The process's signals. A handler only notes its signal, and a thread that waits for that does the work. */
@@ -56,7 +57,15 @@ public final class Signals {
     @Uninterruptible
     static void initialize() {
         install(BROKEN_PIPE, Address.of(IGNORE), Address.zero());
+        // C may replace the handler, or enter Java on a thread that blocks the signal.
+        if (Parts.nullTraps() && !Build.WITH_C) {
+            trapNulls();
+        }
     }
+
+    /** The code generator leaves tests for null to faults in a program that calls this. */
+    @Extern(value = "cortado_trap_nulls", leaf = true)
+    private static native void trapNulls();
 
     /** Gives the handler that there was. */
     @Uninterruptible

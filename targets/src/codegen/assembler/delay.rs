@@ -69,6 +69,8 @@ struct Item {
     relocation: Option<usize>,
     /// Anything but `Next` makes this a slot.
     flow: Flow,
+    /// Where control goes if it faults, if that is not the end of the program.
+    on_fault: Option<usize>,
     is_gap: bool,
     is_removed: bool,
     /// How many branches, tables and calls can send control straight here.
@@ -185,6 +187,11 @@ impl<B: Backend> Assembler<'_, B> {
         for label in landing_pads.chain(self.table_entries.iter().copied()) {
             items[self.label_index(label)].entries += 1;
         }
+        for &labels in &self.null_traps {
+            let [access, failure] = labels.map(|label| self.label_index(label));
+            (items[access].effects.behaviour, items[access].on_fault) = (Behaviour::Fixed, Some(failure));
+            items[failure].entries += 1;
+        }
         items[0].entries += 1;
         self.rules.iter().for_each(|&(mark, _)| items[index_of(mark)].starts_rule = true);
         for (index, &(mark, _)) in self.relocations.iter().enumerate() {
@@ -272,7 +279,8 @@ impl Code {
                     Flow::Branch { target, .. } => live[target],
                     Flow::Call(needed) | Flow::Leave(needed) => needed,
                 };
-                let before = (after - item.effects.writes) | item.effects.reads;
+                let on_fault = item.on_fault.map_or(RegSet::EMPTY, |failure| live[failure]);
+                let before = (after - item.effects.writes) | item.effects.reads | on_fault;
                 changed |= std::mem::replace(&mut live[index], before) != before;
             }
         }
