@@ -19,6 +19,11 @@ const LEVELS: [Level; 3] = [Level::None, Level::Speed, Level::Size];
 const BATCH: u32 = 40;
 /// How many simpler plans to try. Plans shed whole routines and statements quickly, and the rest slowly.
 const PLAN_SHRINKS: usize = 60;
+/// A case that shrinks to this many instructions is easy enough to read.
+const SMALL: usize = 20;
+/// Otherwise this many more failures are tried, within so many cases.
+const MORE_FAILURES: usize = 4;
+const MORE_CASES: u32 = 2000;
 const UNPOISONED: &str = "no thread has panicked";
 
 /// The conformance suite, for one target.
@@ -129,7 +134,7 @@ impl<'a> Suite<'a> {
         let entangled = entangled.into_inner().expect(UNPOISONED).into_iter().min_by_key(|suspect| suspect.index);
         match first.or(entangled.map(Ok)) {
             None => Ok(total.into_inner().expect(UNPOISONED)),
-            Some(suspect) => Err(Error::Failure(self.shrink(seed, suspect?)?.into())),
+            Some(suspect) => Err(Error::Failure(self.smallest_failure(seed, suspect?, cases)?.into())),
         }
     }
 
@@ -172,6 +177,23 @@ impl<'a> Suite<'a> {
             return Ok(Some(Suspect { index: indices.start + running as u32, level, symptom, fails_alone: false }));
         }
         Ok(None)
+    }
+
+    /// Some cases fail only by a coincidence of registers, which most edits undo. Another may shrink further.
+    fn smallest_failure(&self, seed: u64, first: Suspect, cases: u32) -> Result<Failure, Error> {
+        let (mut next, end) = (first.index + 1, cases.min(first.index.saturating_add(MORE_CASES)));
+        let mut tries = if first.fails_alone { MORE_FAILURES } else { 0 };
+        let mut best = self.shrink(seed, first)?;
+        while best.case.instructions() > SMALL && tries > 0 && next < end {
+            let batch = next..end.min(next.saturating_add(BATCH));
+            next = batch.end;
+            let suspect = self.check_batch(seed, batch, &mut self.bench.empty_coverage())?;
+            if let Some(suspect) = suspect.filter(|suspect| suspect.fails_alone) {
+                best = std::cmp::min_by_key(best, self.shrink(seed, suspect)?, |failure| failure.case.instructions());
+                tries -= 1;
+            }
+        }
+        Ok(best)
     }
 
     /// Shrinks the plan, and then edits the IR.

@@ -158,4 +158,32 @@ pub(crate) const BUGS: &[Bug] = &[
         site: "Inst::Chained(«CUn».on([x, x])",
         wrong: "COlt",
     },
+    Bug {
+        name: "load-passes-its-store",
+        target: "powerpc-linux",
+        file: "targets/src/codegen/schedule.rs",
+        site: "(Alias::Class(first), Alias::Class(second)) if «first != second» => true",
+        wrong: "first <= second",
+    },
+    Bug {
+        name: "trap-marked-too-early",
+        target: "i686-linux",
+        file: "targets/src/codegen/emit.rs",
+        site: "self.on_fault.get(&«index»)",
+        wrong: "index + 1",
+    },
+    Bug {
+        name: "hash-lanes-weigh-alike",
+        target: "x86_64-linux",
+        file: "targets/src/x86/vectors/hashes.rs",
+        site: "self.raise(dst, factor, «halving»)",
+        wrong: "0",
+    },
+    Bug {
+        name: "needed-lock-dropped",
+        target: "mips-linux",
+        file: "ir/src/passes/locks.rs",
+        site: "«unlocks_only_what_it_holds(function, home, &calls)»",
+        wrong: "true",
+    },
 ];
