@@ -35,6 +35,27 @@ fn the_log_of_pauses_needs_the_part_and_the_variable() {
 }
 
 #[test]
+fn big_arrays_die_young_in_a_grown_nursery_and_keep_their_elements_if_they_survive() {
+    let body = "Object[] ballast = null;
+        for (int i = 0; i < 40_000; i++) ballast = new Object[] {ballast, new byte[1000]};
+        System.gc();
+        System.err.println(\"grown\");
+        int[][] kept = new int[50_000][];
+        long sum = 0;
+        for (int i = 0; i < 500; i++) {
+            kept[i * 100] = new int[] {i};
+            sum += kept.clone()[i * 100][0];
+        }
+        for (int[] cell : kept) sum += cell == null ? 0 : cell[0];
+        System.out.println(sum + \" \" + (ballast[0] != null));";
+    let project = Project::new(&[("Main.java", &main_class("Main", body))]);
+    let outcome = Outcome::of(project.command("run --with gc-log --gc-verify Main.java").env("CORTADO_GC_LOG", "1"));
+    assert_eq!(outcome.stdout, "249500 true\n");
+    let (_, log) = outcome.stderr.split_once("grown").unwrap();
+    assert!(log.contains("gc young") && !log.contains("gc whole"), "{log}");
+}
+
+#[test]
 fn null_traps_work_in_any_thread_even_if_their_signal_starts_blocked() {
     let source = "public class Main {
         static int[] cells;

@@ -54,7 +54,8 @@ final class Generational extends Collector {
         if (wasWhole) {
             Address live = Heap.oldBytes();
             Heap.setThreshold(Memory.least(half, Memory.most(live, Address.of(LEAST_GROWTH))).plus(wanted));
-            if (nurseryBytes > LEAST_NURSERY && live.isBelow(Address.of(nurseryBytes >> 4))) {
+            // A 16th of the halved nursery. With more alive it would double again, and fault its pages back in.
+            if (nurseryBytes > LEAST_NURSERY && live.isBelow(Address.of(nurseryBytes >> 5))) {
                 nurseryBytes /= 2;
             }
         }

@@ -297,7 +297,7 @@ public final class Heap {
             LOCK.unlock();
             return block;
         }
-        if (LargeObjects.ENABLED && !bytes.isBelow(Address.of(LargeObjects.LEAST_BYTES))) {
+        if (LargeObjects.ENABLED && !bytes.isBelow(leastLargeBytes())) {
             block = takeLarge(bytes);
         } else {
             if (ThreadContext.load(ThreadContext.LIMIT).is(newTop)) {
@@ -327,6 +327,15 @@ public final class Heap {
             Memory.fillWords(block, end, Address.zero());
         }
         return block;
+    }
+
+    /** Fresh pages cost a fault each, so an object that takes little of the nursery is better off there. */
+    @Inline
+    @Uninterruptible
+    private static Address leastLargeBytes() {
+        Address least = Address.of(LargeObjects.LEAST_BYTES);
+        boolean isPlainNursery = Build.FOR_SPEED && Barrier.ENABLED && !Islands.exist();
+        return isPlainNursery ? Memory.most(least, newEnd.minus(newStart).shiftRight(5)) : least;
     }
 
     @Uninterruptible
