@@ -1,6 +1,6 @@
 // Binds objects to JSON and back with gson, by reflection, and parses the same text as a tree.
 // jars: gson.jar
-// scale: native=120
+// scale: native=330
 import com.google.gson.Gson;
 import com.google.gson.JsonParser;
 import java.util.ArrayList;
