@@ -17,7 +17,8 @@ final class NativeThreadPatch {
     /** A real-time signal that neither C libraries nor QEMU keep for themselves. */
     private static final int WAKE_UP = 40;
 
-    @Replace
+    /** Early updates lack it. */
+    @Replace(optional = true)
     @Before(21)
     private static boolean supportPendingSignals0() {
         return false;

@@ -74,7 +74,8 @@ final class NetPatch {
         return -1;
     }
 
-    @Replace
+    /** Early updates lack it. */
+    @Replace(optional = true)
     private static boolean shouldShutdownWriteBeforeClose0() {
         return false;
     }
